@@ -116,7 +116,7 @@ def _rest_skeleton(species: Species) -> Skeleton:
         joints[leg, :, :2] = np.multiply(*(foreleg, legs.front) if front else (hind_leg, legs.hind))
         joints[leg, :, 0] += chest[0] if front else rump[0]
         joints[leg, :, 2] = side * (torso.chest if front else torso.rump) * 0.52
-    joints[:, 3, 1] = legs.ankle
+    joints[:, 3, 1] = 0.95 * legs.ankle
 
     root = rump + torso.rump * np.array([-0.8, 0.55, 0])
     tail = root - np.linspace(0, species.tail.length, TAIL_BONES + 1)[:, None] * FORWARD
@@ -155,8 +155,8 @@ def _legs(species: Species, rest: Skeleton) -> tuple[list[Part], list[Landmark]]
         parts += [
             Part(upper, top, middle, (muscle, legs.elbow)),
             Part(lower, middle, ankle, (legs.elbow, legs.ankle)),
-            Part(foot, ankle, paw, (legs.ankle, 0.92 * legs.ankle)),
-            Part(foot, paw, toe, (1.1 * legs.ankle, legs.ankle), legs.hooves),
+            Part(foot, ankle, paw, (legs.ankle, 0.95 * legs.ankle)),
+            Part(foot, paw, toe, (legs.ankle, 0.9 * legs.ankle), legs.hooves),
         ]
         outward = RIGHT * LEG_SIDE[leg] * SKIN_DEPTH
         landmarks += [

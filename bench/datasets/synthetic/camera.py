@@ -10,7 +10,7 @@ DISTANCE = 8.0  # from the camera to the plane z = 0, in body units
 # The scene is composed on a 3:2 stage; a frame of another shape shows more around it.
 STAGE_ASPECT = 1.5
 # These are in stage widths.
-FEET_BELOW_CENTRE = 0.18
+FEET_BELOW_CENTRE = 0.195
 FEET_BELOW_HORIZON = 0.28
 SHAKE = 0.004
 

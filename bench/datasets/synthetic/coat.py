@@ -19,7 +19,7 @@ SWATCH = 0.08  # the side of a square of plain colour, in body units
 SOFT_EDGES = {Region.BELLY: 0.03, Region.THROAT: 0.02, Region.SADDLE: 0.035, Region.SOCKS: 0.03}
 CRISP_EDGE = 0.005
 SPOT_SPACING = 0.062
-STRIPE_SPACING = 0.095
+STRIPE_SPACING = 0.11
 
 # The two ends, as (x, y), and the radius of a capsule on the side view.
 Patch = tuple[np.ndarray, np.ndarray, float]
@@ -43,7 +43,7 @@ def paint_pelt(body: Body, resolution: float, rng: np.random.Generator) -> Pelt:
     coat = body.species.coat
     low, high = (corner[:2] for corner in body.bounds())
     sheet = Sheet(low - (MARGIN, MARGIN + SWATCH), high + MARGIN, resolution)
-    sheet.pixels[:] = cv2.merge([np.full(sheet.size[::-1], c, np.uint8) for c in (*coat.base, 0)])
+    cv2.rectangle(sheet.pixels, (0, 0), sheet.size, coat.base, cv2.FILLED)
     for region, colour in coat.marks:
         for patch in _patches(body, region):
             _blend(sheet, patch, colour, SOFT_EDGES.get(region, CRISP_EDGE))
@@ -82,13 +82,13 @@ def _patches(body: Body, region: Region) -> list[Patch]:
         return [(ends[0], ends[1], head.radius * radius)]
 
     def along_flank(drop: float, radius: float) -> list[Patch]:
-        middle, half = waist - up * drop * torso.waist, 0.2 * (chest - rump)
+        middle, half = waist - up * drop * torso.waist, 0.25 * (chest - rump)
         return [(middle - half, middle + half, radius * torso.waist)]
 
     bib = chest + torso.chest * np.array([1.0, -0.2])
     return {
         Region.BELLY: along_flank(1.15, 0.65),
-        Region.FLANK_LINE: along_flank(0.35, 0.15),
+        Region.FLANK_LINE: along_flank(0.3, 0.17),
         Region.THROAT: [(bib, skull + head.radius * np.array([0.2, -1.0]), 0.42 * torso.chest)],
         Region.SADDLE: [
             (rump + up * torso.rump * 0.8, waist + up * torso.waist * 0.7, torso.waist)
@@ -100,7 +100,7 @@ def _patches(body: Body, region: Region) -> list[Patch]:
         Region.FACE: on_head((1.02, 0.2), (0.95, -0.5), 0.56),
         Region.MUZZLE: on_head((1.15, -0.52), (reach + 0.3, -0.45), 0.52),
         Region.CHEEKS: on_head((0.2, -0.75), (reach + 0.2, -0.85), 0.5),
-        Region.EYE_PATCH: on_head((eye[0], eye[1]), (eye[0] - 0.1, eye[1] - 0.2), 0.17),
+        Region.EYE_PATCH: on_head((eye[0] - 0.04, eye[1]), (eye[0] - 0.1, eye[1] - 0.2), 0.16),
         Region.TEAR_LINE: on_head((eye[0] + 0.08, eye[1]), (0.98, -0.55), 0.05),
     }[region]
 
@@ -135,13 +135,13 @@ def _draw_stripes(sheet: Sheet, body: Body, rng: np.random.Generator) -> None:
 
     top = rump[1] + 1.6 * species.torso.rump
     for x in np.arange(body.rest.tail[-1, 0], skull[0] - species.head.radius, STRIPE_SPACING):
-        stripe(np.array([x, top]), (rng.normal(0, 0.03), -rng.uniform(0.34, 0.5)), 0.017)
+        stripe(np.array([x, top]), (rng.normal(0, 0.03), -rng.uniform(0.34, 0.5)), 0.013)
         lower = np.array([x + STRIPE_SPACING / 2, rump[1] + rng.uniform(0, 0.1)])
-        stripe(lower, (rng.normal(0, 0.02), -0.26), 0.011)
+        stripe(lower, (rng.normal(0, 0.02), -0.24), 0.006)
     for leg in body.rest.legs[::2]:
         for y in np.arange(0.15, leg[1, 1] + 0.03, 0.8 * STRIPE_SPACING):
             x = np.interp(y, leg[::-1, 1], leg[::-1, 0])
-            stripe(np.array([x - 0.12, y]), (rng.uniform(0.14, 0.22), rng.normal(0, 0.02)), 0.01)
+            stripe(np.array([x - 0.12, y]), (rng.uniform(0.14, 0.22), rng.normal(0, 0.02)), 0.006)
     # In skull radii: two on the cheek and two across the brow.
     for start, run in [
         ((-0.35, 0.7), (0.2, -1.4)),
@@ -150,7 +150,7 @@ def _draw_stripes(sheet: Sheet, body: Body, rng: np.random.Generator) -> None:
         ((0.55, 0.95), (-0.05, -0.42)),
     ]:
         radius = species.head.radius
-        stripe(skull + radius * np.array(start), (radius * run[0], radius * run[1]), 0.009)
+        stripe(skull + radius * np.array(start), (radius * run[0], radius * run[1]), 0.005)
 
 
 def _draw_spots(sheet: Sheet, body: Body, rng: np.random.Generator) -> None:
@@ -191,7 +191,7 @@ def _add_fur(sheet: Sheet, extent: np.ndarray, shag: float, rng: np.random.Gener
     def grain(length: float, height: float) -> np.ndarray:
         return noise(rng, (int(extent[0] / length), int(extent[1] / height)), sheet.size)
 
-    tufts = grain(0.018, 0.04)
+    tufts = grain(0.018, 0.026)
     light = 0.035 * grain(0.16, 0.16) + (0.015 + 0.035 * shag) * (tufts + 0.7 * grain(0.009, 0.02))
     # Some of the mottling is added, or it would vanish on a black coat.
     channels = [

@@ -16,13 +16,14 @@ SUPERSAMPLING = 1.4
 MOST_RESOLUTION = 600  # pixels a body unit; beyond it the sprite is enlarged, to bound the cost
 LEAST_RADIUS = 1.1  # in the sprite's pixels, so that thin parts survive in tiny frames
 BORDER = 3
+DEEPEST_TUFT = 0.17  # of a part's radius, or fur would eat through tails and ankles
 # These are in body units.
-TUFT_LENGTH = 0.02
+TUFT_LENGTH = 0.016
 MUSCLE_BLEND = 0.016
 CREASE_WIDTH = 0.035
 CREASE_DEPTH = 0.1
 # Shares of the coat's colour that is seen in shade, added by the sun, and lost in a crease.
-AMBIENT, SUNLIGHT, CREASE_SHADE = 0.72, 0.4, 0.3
+AMBIENT, SUNLIGHT, CREASE_SHADE = 0.74, 0.38, 0.3
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ def draw_figure(body: Body, pelt: Pelt, pose: Pose, view: View, sun: np.ndarray)
     to_rest = np.concatenate([to_rest, -to_rest @ shifts[..., None]], axis=-1)
     lookups = pelt.lookups[..., :3] @ to_rest[bones]
     lookups[..., 3] += pelt.lookups[..., 3]
-    sprite = _shade(surface, _dress(surface, pelt.pixels, lookups), resolution, sun)
+    tufts = np.minimum(DEEPEST_TUFT * radii.mean(axis=1), TUFT_LENGTH * resolution)
+    sprite = _shade(surface, _dress(surface, pelt.pixels, lookups), tufts, resolution, sun)
 
     points = np.array([rotations[k.bone] @ k.position + shifts[k.bone] for k in body.landmarks])
     columns, rows = np.rint(points[:, :2]).astype(int).T
@@ -101,41 +103,69 @@ def _rasterise(ends: np.ndarray, radii: np.ndarray, shape: tuple[int, int]) -> _
         length = math.hypot(dx, dy)
         cos, sin = (dx / length, dy / length) if length > 0 else (1.0, 0.0)
         length = max(length, 1e-3)
-        taper = (last - first) / length
+        taper, slope = (last - first) / length, dz / length
 
-        # A capsule is a sphere swept along its axis. The sphere that is nearest at a pixel
-        # lies towards the capsule's nearer end, by more the more it points at the camera.
         along, aside = x * cos + y * sin, np.square(y * cos - x * sin)
-        radius = first + taper * along.clip(0, length)
-        bulge = np.sqrt(np.maximum(radius * radius - aside, 0))
-        centre = (along + bulge * (dz / math.hypot(length, dz))).clip(0, length)
+        centre = _nearest_sphere(along, aside, first, taper, slope).clip(0, length)
         radius = first + taper * centre
         off_centre = aside + np.square(along - centre)
         rise = radius * radius - off_centre
-        nearness = np.sqrt(np.maximum(rise, 0)) + (centre * (dz / length) + start[2])
+        nearness = np.sqrt(np.maximum(rise, 0)) + (centre * slope + start[2])
 
         in_front = (rise > 0) & (nearness > surface.nearness[window])
         np.copyto(surface.nearness[window], nearness, where=in_front)
         np.copyto(surface.part[window], index, where=in_front)
-        np.maximum(surface.inset[window], radius - np.sqrt(off_centre), out=surface.inset[window])
+        inset = radius - np.sqrt(off_centre)
+        np.maximum(surface.inset[window], inset, out=surface.inset[window])
     return surface
+
+
+def _nearest_sphere(
+    along: np.ndarray, aside: np.ndarray, radius: float, taper: float, slope: float
+) -> np.ndarray:
+    """Return where on its axis a capsule, a swept sphere, comes nearest at each pixel.
+
+    This is the c that maximises slope * c + sqrt((radius + taper * c)² - aside - (along - c)²).
+
+    Args:
+        along: Each pixel's distance along the axis as projected, from its start.
+        aside: Its squared distance from that axis.
+        radius: The radius at the start.
+        taper: The gain in radius for each pixel along the axis.
+        slope: The gain in nearness likewise.
+    """
+    opening = 1 - taper**2
+    if opening <= 0 and (slope * taper >= 0 or opening + slope**2 <= 0):
+        # The thick end hides all the rest.
+        return np.full_like(along, math.copysign(math.inf, taper))
+    opening = math.copysign(max(abs(opening), 1e-4), opening)
+    discriminant = np.maximum(np.square(radius + taper * along) - opening * aside, 0)
+    lean = slope / math.sqrt(max(opening + slope**2, 1e-4))
+    return (along + radius * taper + lean * np.sqrt(discriminant)) / opening
+
+
+def _by_part(surface: _Surface, values: np.ndarray) -> np.ndarray:
+    """Return for each pixel its part's entry in (P,) values."""
+    table = np.zeros(256, np.float32)
+    table[: len(values)] = values
+    return cv2.LUT(surface.part, table)
 
 
 def _dress(surface: _Surface, pelt: np.ndarray, lookups: np.ndarray) -> np.ndarray:
     """Return the pelt at each pixel, given (P, 2, 4) maps to it from (x, y, nearness)."""
     height, width = surface.part.shape
     x, y = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
-    tables = np.zeros((2, 4, 256), np.float32)
-    tables[..., : len(lookups)] = lookups.transpose(1, 2, 0)
     maps = []
-    for table in tables:
-        by_x, by_y, by_nearness, constant = (cv2.LUT(surface.part, row) for row in table)
+    for table in lookups.transpose(1, 2, 0):
+        by_x, by_y, by_nearness, constant = (_by_part(surface, row) for row in table)
         maps.append(by_x * x + by_y * y + by_nearness * surface.nearness + constant)
     return cv2.remap(pelt, maps[0], maps[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _shade(surface: _Surface, coat: np.ndarray, resolution: float, sun: np.ndarray) -> np.ndarray:
-    """Light the coat and cut it out, as a premultiplied RGBA sprite."""
+def _shade(
+    surface: _Surface, coat: np.ndarray, tufts: np.ndarray, resolution: float, sun: np.ndarray
+) -> np.ndarray:
+    """Light the coat and cut it out as a sprite, notched by up to (P,) `tufts` pixels."""
     covered = (surface.nearness > 0).astype(np.float32)
 
     def smooth(reach: float) -> np.ndarray:
@@ -152,7 +182,7 @@ def _shade(surface: _Surface, coat: np.ndarray, resolution: float, sun: np.ndarr
     light = (AMBIENT + SUNLIGHT * facing) * (1 - CREASE_SHADE * crease.clip(0, 1))
 
     roughness = (OPAQUE - cv2.extractChannel(coat, 3)).astype(np.float32) / OPAQUE
-    alpha = (2 * (surface.inset - roughness * float(TUFT_LENGTH * resolution))).clip(0, 1)
+    alpha = (2 * (surface.inset - roughness * _by_part(surface, tufts))).clip(0, 1)
     # Gains are held as bytes with 1 at half the range, since sunlight takes them above 1.
     gain = cv2.convertScaleAbs(light * alpha, alpha=128)
     sprite = cv2.multiply(coat, cv2.merge([gain] * 4), scale=1 / 128)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from faunabench.bench.datasets.synthetic.anatomy import Colour
@@ -9,6 +10,7 @@ from faunabench.bench.datasets.synthetic.canvas import Sheet, mix
 
 WHITE = (255, 255, 255)
 BLACK = (0, 0, 0)
+SHADE_ALPHA = 42
 PETALS = ((250, 246, 232), (248, 212, 96), (228, 150, 176))
 
 # The colours of a material in shade and in sunlight.
@@ -26,6 +28,13 @@ class Palette:
     leaves: Tones
     bark: Tones = ((84, 64, 52), (134, 106, 82))
     stone: Tones = ((116, 114, 118), (180, 176, 170))
+
+
+def _ground_shade(sheet: Sheet, radius: float) -> None:
+    """Paint a contact shadow, faint enough never to count as covering an animal."""
+    axes = (2 * radius * sheet.resolution, 0.3 * radius * sheet.resolution)
+    box = (sheet.locate((0, 0)).tolist(), axes, 0)
+    cv2.ellipse(sheet.pixels, box, (*BLACK, SHADE_ALPHA), cv2.FILLED, cv2.LINE_AA)
 
 
 def _foliage(
@@ -57,7 +66,8 @@ def _fork(sheet: Sheet, tips: list[tuple[float, float]], width: float, tones: To
 
 def broadleaf(palette: Palette, resolution: float, rng: np.random.Generator) -> Sheet:
     """Paint a round-crowned tree."""
-    sheet = Sheet((-1.4, 0), (1.4, 3.2), resolution)
+    sheet = Sheet((-1.4, -0.15), (1.4, 3.2), resolution)
+    _ground_shade(sheet, 0.7)
     tips = [
         (rng.normal(x, 0.06), rng.normal(y, 0.1)) for x, y in ((0, 2.3), (-0.5, 1.7), (0.5, 1.7))
     ]
@@ -69,7 +79,8 @@ def broadleaf(palette: Palette, resolution: float, rng: np.random.Generator) -> 
 
 def acacia(palette: Palette, resolution: float, rng: np.random.Generator) -> Sheet:
     """Paint a flat-topped savanna tree."""
-    sheet = Sheet((-1.8, 0), (1.8, 2.7), resolution)
+    sheet = Sheet((-1.8, -0.15), (1.8, 2.7), resolution)
+    _ground_shade(sheet, 0.7)
     tips = [
         (rng.normal(x, 0.08), rng.normal(y, 0.08)) for x, y in ((0, 2.2), (-0.8, 1.9), (0.8, 2))
     ]
@@ -81,7 +92,8 @@ def acacia(palette: Palette, resolution: float, rng: np.random.Generator) -> She
 
 def conifer(palette: Palette, resolution: float, rng: np.random.Generator) -> Sheet:
     """Paint a fir, its tiers topped with the ground's lighter colour, as by snow."""
-    sheet = Sheet((-1, 0), (1, 3.1), resolution)
+    sheet = Sheet((-1, -0.15), (1, 3.1), resolution)
+    _ground_shade(sheet, 0.7)
     sheet.stroke([(0, 0), (0, 1)], [0.08, 0.06], palette.bark[0])
     across = np.linspace(-1, 1, 9)
     for height in np.linspace(0.4, 2.3, 5):
@@ -95,6 +107,7 @@ def conifer(palette: Palette, resolution: float, rng: np.random.Generator) -> Sh
 def bush(palette: Palette, resolution: float, rng: np.random.Generator) -> Sheet:
     """Paint a bush."""
     sheet = Sheet((-0.62, -0.1), (0.62, 0.85), resolution)
+    _ground_shade(sheet, 0.56)
     for x, y, radius in ((rng.normal(0, 0.06), 0.46, 0.29), (-0.25, 0.22, 0.27), (0.25, 0.2, 0.25)):
         _foliage(sheet, (x, y), (radius, 0.92 * radius), 0.05, palette.leaves, rng)
     return sheet
@@ -103,12 +116,13 @@ def bush(palette: Palette, resolution: float, rng: np.random.Generator) -> Sheet
 def rock(palette: Palette, resolution: float, rng: np.random.Generator) -> Sheet:
     """Paint a faceted boulder."""
     sheet = Sheet((-0.6, -0.1), (0.6, 0.8), resolution)
+    _ground_shade(sheet, 0.58)
     angles = np.linspace(0, np.pi, 8)
     rim = np.column_stack([0.5 * np.cos(angles), 0.62 * np.sin(angles)])
     rim *= rng.uniform(0.85, 1.12, (len(angles), 1))
     foot, ridge = (rng.normal(0, 0.1), -0.06), rng.normal((0, 0.33), 0.05)
-    sheet.polygon([*rim, foot], palette.stone[0])
-    sheet.polygon([*rim[5:], foot, ridge], mix(*palette.stone, 0.45))
+    sheet.polygon(np.vstack([rim, foot]), palette.stone[0])
+    sheet.polygon(np.vstack([rim[5:], foot, ridge]), mix(*palette.stone, 0.45))
     sheet.polygon([*rim[2:6], ridge], palette.stone[1])
     sheet.polygon([*rim[1:3], ridge], mix(*palette.stone, 0.6))
     for centre in rng.uniform((-0.3, 0.05), (0.3, 0.4), (14, 2)):
@@ -126,14 +140,15 @@ def _blades(
         lean = rng.uniform(-1, 1)
         x = height * lean * (0.16 + rng.uniform(0.1, 0.4) * along**2)
         path = np.column_stack([x, height * rng.uniform(0.55, 1) * along])
-        sheet.stroke(path, (0.004 + 0.014 * height) * (1 - along**2), mix(*tones, light))
+        sheet.stroke(path, (0.004 + 0.009 * height) * (1 - along**2), mix(*tones, light))
         tips.append(path[-1])
     return tips
 
 
 def tall_grass(palette: Palette, resolution: float, rng: np.random.Generator) -> Sheet:
     """Paint a clump of grass that reaches an animal's flank."""
-    sheet = Sheet((-0.6, 0), (0.6, 1.05), resolution)
+    sheet = Sheet((-0.6, -0.06), (0.6, 1.05), resolution)
+    _ground_shade(sheet, 0.28)
     for tip in _blades(sheet, 26, 0.95, palette.grass, rng)[::3]:
         sheet.ellipse(tip, (0.012, 0.05), mix(palette.grass[1], PETALS[0], 0.4), 40 * tip[0])
     return sheet
@@ -157,15 +172,16 @@ def flowers(palette: Palette, resolution: float, rng: np.random.Generator) -> Sh
 
 def trunk(palette: Palette, resolution: float, rng: np.random.Generator) -> Sheet:
     """Paint the trunk of a tree whose crown is out of the picture."""
-    height = 7
+    height = 12  # out of sight even in a portrait frame
     sheet = Sheet((-0.22, -0.05), (0.22, height), resolution)
+    _ground_shade(sheet, 0.21)
     y = height * np.linspace(0, 1, 18) ** 2
     x = 0.04 * np.sin(1.4 * y + rng.uniform(0, 2 * np.pi))
     widths = 0.1 + 0.06 * np.exp(-5 * y)
     for aside, share, light in ((0, 1, 0), (-0.25, 0.7, 0.45), (-0.5, 0.3, 0.9)):
         path = np.column_stack([x + aside * widths, y])
         sheet.stroke(path, share * widths, mix(*palette.bark, light))
-    for aside, level in rng.uniform((-0.08, 0.1), (0.08, height), (70, 2)):
+    for aside, level in rng.uniform((-0.08, 0.1), (0.08, height), (110, 2)):
         furrow = (np.interp(level, y, x) + aside, level)
         sheet.ellipse(furrow, (0.004, rng.uniform(0.04, 0.12)), mix(palette.bark[0], BLACK, 0.15))
     return sheet

@@ -21,14 +21,14 @@ SMALLEST_SIDE = 16
 GROUP_ODDS = (0.6, 0.27, 0.13)  # of one, two and three animals
 # By the group's size, in stage widths: an animal's length, the gap between neighbours'
 # centres, and how far the camera drifts.
-ANIMAL_LENGTHS = ((0.42, 0.54), (0.37, 0.44), (0.34, 0.39))
-SPACINGS = (0.0, 0.27, 0.23)
-DRIFTS = (0.19, 0.15, 0.13)
+ANIMAL_LENGTHS = ((0.46, 0.58), (0.4, 0.47), (0.36, 0.41))
+SPACINGS = (0.0, 0.3, 0.25)
+DRIFTS = (0.17, 0.12, 0.1)
 LANE_WIDTH = 0.85  # in body units
 FRAMES_PER_STRIDE = (8, 12)
 # Gains of red, green and blue: noon, late sun, overcast, dusk.
-DAYLIGHTS = ((1.0, 1.0, 1.0), (1.05, 0.98, 0.88), (0.93, 0.96, 1.0), (0.97, 0.89, 0.9))
-SHADOW_OPACITY = 0.36
+DAYLIGHTS = ((1.0, 1.0, 1.0), (1.04, 1.0, 0.93), (0.95, 0.98, 1.02), (1.0, 0.94, 0.96))
+SHADOW_OPACITY = 0.3
 # Stagings are tried at this size, so that every size settles on the same one. The margin
 # covers keypoints at an edge, which other sizes may see differently.
 REHEARSAL_SIZE = (192, 128)
@@ -69,7 +69,8 @@ def render_clip(
         species: The kind of all the animals.
         seed: Decides everything else; a longer clip continues a shorter one.
         frame_count: How many frames to yield.
-        size: Width and height in pixels. Every size shows the same scene.
+        size: Width and height in pixels. It only scales the scene, except in the rare case
+            that too few keypoints are visible at this size and another scene is staged.
 
     Yields:
         The frames. On the first, each animal has at least 8 visible keypoints.
@@ -113,7 +114,7 @@ class Scene:
         self._body, self._size = body, size
         low, high = body.bounds()
         # Tails are carried curved, and tall animals must fit the stage's height as well.
-        length = max(high[0] - low[0] - 0.35 * body.species.tail.length, 1.2 * high[1])
+        length = max(high[0] - low[0] - 0.35 * body.species.tail.length, 1.3 * high[1])
         scale = rng.uniform(*ANIMAL_LENGTHS[count - 1]) / length
 
         stride = STRIDE * min(body.species.legs.front, body.species.legs.hind)
@@ -169,7 +170,7 @@ class Scene:
         girth = self._body.species.torso.chest
         paw_radius = 2.6 * self._body.species.legs.ankle
         centre = (rump + (chest + skull) / 2) / 2 - (0.25 * self._sun[0], 0, 0)
-        blots = [(centre, (chest - rump)[::2], self._body.species.torso.length, 3 * girth)]
+        blots = [(centre, (chest - rump)[::2], self._body.species.torso.length, 3.6 * girth)]
         blots += [(paw, (1, 0), paw_radius, 2 * paw_radius) for paw in pose.joints.legs[:, 3]]
         matrix, shift, _ = view.around(pose.ground)
         for (x, _, z), direction, length, width in blots:

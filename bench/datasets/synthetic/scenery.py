@@ -169,9 +169,12 @@ def scatter_props(
         scatter(painter, low_count, (-5, 4), (0.7, 1.2), PERIOD / 4)
     scatter(props.rock, 6, (-4, 4), (0.08, 0.16), PERIOD / 4)
 
-    occluders = (props.trunk, props.bush, props.rock, props.tall_grass)
-    for index in rng.choice(len(occluders), 3, replace=False):
-        scatter(occluders[index], 2, (near + 0.7, near + 1.2), (0.8, 1.1), 0.75 * PERIOD)
+    # Only trunks reach the head and back, so every landscape has them among its occluders.
+    foreground = (near + 0.7, near + 1.2)
+    scatter(props.trunk, 4, foreground, (0.8, 1.15))
+    low_occluders = (props.bush, props.rock, props.tall_grass)
+    for index in rng.choice(len(low_occluders), 2, replace=False):
+        scatter(low_occluders[index], 2, foreground, (0.8, 1.1), 0.75 * PERIOD)
     return placed
 
 
@@ -195,7 +198,8 @@ class Backdrop:
     def __init__(self, habitat: Habitat, rng: np.random.Generator) -> None:
         self._palette = SETTINGS[habitat].palette
         octaves = (((5, 5), 0.2), ((20, 24), 0.11), ((128, 96), 0.08))
-        field = 0.5 + sum(weight * noise(rng, cells, GROUND_PIXELS) for cells, weight in octaves)
+        layers = [weight * noise(rng, cells, GROUND_PIXELS) for cells, weight in octaves]
+        field = 0.5 + np.sum(layers, axis=0)
         shade, sun = self._palette.ground
         channels = [
             cv2.convertScaleAbs(a + (b - a) * field) for a, b in zip(shade, sun, strict=True)

@@ -20,7 +20,7 @@ CHARCOAL = (48, 45, 50)
 DARK_BROWN = (64, 44, 36)
 PINK = (226, 168, 156)
 STUB_TAIL = Tail(length=0.09, radii=(0.05, 0.05), angle=-35)
-NO_TAIL = Tail(length=0.01, radii=(0.03, 0.03), angle=0)
+NO_TAIL = Tail(length=0.01, radii=(0.015, 0.015), angle=0)
 
 
 def _round_ears(radius: float, colour: Colour, lining: Colour | None = None) -> Growth:
@@ -139,12 +139,12 @@ GORILLA = Species(
     torso=Torso(length=0.54, chest=0.27, waist=0.235, rump=0.2),
     legs=Legs(front=0.8, hind=0.55, elbow=0.108, ankle=0.072, flat_footed=True),
     neck=Neck(length=0.3, angle=28, radius=0.16),
-    head=Head(radius=0.165, muzzle_reach=0.62, muzzle_radius=0.58, eye_angle=24, crest=0.6),
+    head=Head(radius=0.165, muzzle_reach=0.62, muzzle_radius=0.58, eye_angle=24, crest=0.42),
     ears=_primate_ears(0.16, (84, 80, 86), CHARCOAL),
     tail=NO_TAIL,
     coat=Coat(
         base=(62, 60, 68),
-        marks=((Region.SADDLE, (160, 162, 172)), (Region.FACE, (112, 108, 116))),
+        marks=((Region.SADDLE, (160, 162, 172)), (Region.FACE, (128, 122, 128))),
         shag=0.7,
     ),
 )
@@ -204,7 +204,7 @@ PANDA = Species(
     torso=Torso(length=0.66, chest=0.27, waist=0.285, rump=0.265),
     legs=Legs(front=0.58, hind=0.58, elbow=0.112, ankle=0.08, flat_footed=True),
     neck=Neck(length=0.36, angle=12, radius=0.18),
-    head=Head(radius=0.21, muzzle_reach=0.92, muzzle_radius=0.38, nose=0.16, eye_angle=32),
+    head=Head(radius=0.21, muzzle_reach=0.92, muzzle_radius=0.38, nose=0.16, eye_angle=39),
     ears=_round_ears(0.29, CHARCOAL),
     tail=STUB_TAIL,
     coat=Coat(
@@ -239,8 +239,8 @@ COW = Species(
     head=Head(
         radius=0.142,
         muzzle_reach=1.5,
-        muzzle_radius=0.6,
-        nose=0.5,
+        muzzle_radius=0.64,
+        nose=0.56,
         pitch=-30,
         eye_angle=52,
         nose_colour=PINK,

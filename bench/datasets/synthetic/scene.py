@@ -21,7 +21,7 @@ SMALLEST_SIDE = 16
 GROUP_ODDS = (0.6, 0.27, 0.13)  # of one, two and three animals
 # By the group's size, in stage widths: an animal's length, the gap between neighbours'
 # centres, and how far the camera drifts.
-ANIMAL_LENGTHS = ((0.46, 0.58), (0.4, 0.47), (0.36, 0.41))
+ANIMAL_LENGTHS = ((0.48, 0.59), (0.43, 0.5), (0.39, 0.44))
 SPACINGS = (0.0, 0.3, 0.25)
 DRIFTS = (0.17, 0.12, 0.1)
 LANE_WIDTH = 0.85  # in body units

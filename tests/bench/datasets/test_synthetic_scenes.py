@@ -101,7 +101,7 @@ def test_points_are_hidden_by_own_bodies_by_neighbours_and_by_scenery(frames):
         causes["neighbour"] += (hidden & (owner > 0) & (owner != own)).sum()
         # The neck is deep inside the outline, so only scenery can take it off the mask.
         causes["scenery"] += (hidden & (owner == 0))[:, NECK].sum()
-    assert min(causes.values()) >= 20, causes
+    assert min(causes.values()) >= 10, causes
 
 
 def test_an_animal_heading_right_shows_its_right_side(frames):

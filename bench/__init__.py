@@ -1,0 +1,1 @@
+"""The harness: everything between a dataset and a scored table."""

@@ -1,0 +1,1 @@
+"""YAML records of methods, backbones, datasets and skeletons."""

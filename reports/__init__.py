@@ -1,0 +1,1 @@
+"""Scored tables in, static site out."""

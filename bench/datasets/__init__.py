@@ -1,0 +1,1 @@
+"""Labelled clips: their layouts on disk, and the generator."""

@@ -1,0 +1,46 @@
+"""A benchmark and leaderboard for promptable animal pose tracking.
+
+Names are imported on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from faunabench.bench.core import *  # noqa: F403
+    from faunabench.bench.formats.prompt_csv import read_prompt as read_prompt
+    from faunabench.bench.media.sources import open_frames as open_frames
+    from faunabench.bench.runtime.devices import Compute as Compute
+    from faunabench.bench.runtime.progress import Progress as Progress
+    from faunabench.bench.workflows.data import get_dataset as get_dataset
+    from faunabench.bench.workflows.data import list_datasets as list_datasets
+    from faunabench.bench.workflows.methods import list_methods as list_methods
+    from faunabench.bench.workflows.run import run as run
+    from faunabench.bench.workflows.track import track as track
+
+_EXPORTS = {
+    "core": (
+        *("Boxes", "Frames", "Prompt", "Task", "Tracker", "Tracks", "Transform", "shrink_to_fit"),
+        *("InputError", "MethodUnavailableError", "TrackerError"),
+    ),
+    "formats.prompt_csv": ("read_prompt",),
+    "media.sources": ("open_frames",),
+    "runtime.devices": ("Compute",),
+    "runtime.progress": ("Progress",),
+    "workflows.data": ("get_dataset", "list_datasets"),
+    "workflows.methods": ("list_methods",),
+    "workflows.run": ("run",),
+    "workflows.track": ("track",),
+}
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'faunabench' has no attribute '{name}'")
+    return getattr(import_module(f"faunabench.bench.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_MODULES)

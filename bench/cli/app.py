@@ -1,0 +1,160 @@
+"""The commands. Each imports its workflow only when called, which keeps `--help` quick."""
+
+import io
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import faunabench
+from faunabench.bench.cli.options import Device, Precision, Runtime, Settings, parse_settings
+from faunabench.bench.workflows import DEFAULT_METHOD
+
+EXIT_FAILED = 1
+EXIT_BAD_INPUT = 2
+
+app = typer.Typer(
+    help="Benchmark animal keypoint trackers, and run them on your own videos.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+data_app = typer.Typer(help="List and fetch datasets.", no_args_is_help=True)
+app.add_typer(data_app, name="data")
+
+
+@app.command()
+def run(
+    methods: Annotated[
+        list[str] | None,
+        typer.Option(help="all (the default), or names, file.py:Class and file.yaml, with commas."),
+    ] = None,
+    dataset: Annotated[
+        list[str] | None,
+        typer.Option(help="A name or a folder; may be repeated. Default: generated clips."),
+    ] = None,
+    out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("results"),
+    protocol: Annotated[
+        list[str] | None,
+        typer.Option(help="standard (the default), squashed or badja-cotracker; may be repeated."),
+    ] = None,
+    reference: Annotated[
+        list[str] | None,
+        typer.Option(help="The prompted frame: first (the default) or middle; may be repeated."),
+    ] = None,
+    split: Annotated[str | None, typer.Option(help="Which clips of each dataset.")] = None,
+    limit: Annotated[int | None, typer.Option(help="Only the first so many clips.")] = None,
+    settings: Settings = None,
+    device: Device = "auto",
+    precision: Precision = "auto",
+    runtime: Runtime = "auto",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the work.")] = False,
+) -> None:
+    """Track, score, print the ranking and write the leaderboard."""
+    from faunabench.bench.cli import terminal
+
+    result = faunabench.run(
+        methods or "all",
+        dataset or "synthetic",
+        out,
+        protocols=protocol or "standard",
+        references=reference or "first",
+        split=split,
+        limit=limit,
+        settings=parse_settings(settings),
+        device=device,
+        precision=precision,
+        runtime=runtime,
+        dry_run=dry_run,
+        progress=terminal.TerminalProgress(),
+    )
+    terminal.show_run(result)
+    if not result.complete:
+        raise typer.Exit(EXIT_FAILED)
+
+
+@app.command()
+def track(
+    video: Annotated[Path, typer.Argument(help="A video, or a folder of images.")],
+    prompt: Annotated[Path, typer.Option(help="A CSV of frame,keypoint,x,y.")],
+    out: Annotated[Path, typer.Option(help="The CSV of tracks to write.")],
+    method: Annotated[str, typer.Option(help="As `bench methods` lists it.")] = DEFAULT_METHOD,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
+    settings: Settings = None,
+    device: Device = "auto",
+    precision: Precision = "auto",
+    runtime: Runtime = "auto",
+) -> None:
+    """Follow marked keypoints through your own video."""
+    from faunabench.bench.cli import terminal
+
+    tracks = faunabench.track(
+        video,
+        prompt,
+        out,
+        method=method,
+        overwrite=overwrite,
+        settings=parse_settings(settings),
+        device=device,
+        precision=precision,
+        runtime=runtime,
+        progress=terminal.TerminalProgress(),
+    )
+    terminal.say(f"Wrote {len(tracks):,} frames to {out}")
+
+
+@app.command()
+def methods(
+    as_json: Annotated[bool, typer.Option("--json", help="Print the full records.")] = False,
+) -> None:
+    """List the methods and whether each can run."""
+    from faunabench.bench.cli import terminal
+
+    statuses = faunabench.list_methods()
+    if as_json:
+        print(json.dumps([asdict(status) for status in statuses], indent=1))
+    else:
+        terminal.show_methods(statuses)
+
+
+@data_app.command("list")
+def data_list() -> None:
+    """List the datasets and where they are."""
+    from faunabench.bench.cli import terminal
+
+    terminal.show_datasets(faunabench.list_datasets())
+
+
+@data_app.command("get")
+def data_get(
+    name: Annotated[str, typer.Argument(help="As `bench data list` gives it.")],
+    out: Annotated[Path | None, typer.Option(help="A folder, if not the cache.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="KEY=VALUE", help="For synthetic: seed, clips, frames, width, height."
+        ),
+    ] = None,
+) -> None:
+    """Download a dataset from its publishers, or generate the synthetic one."""
+    from faunabench.bench.cli import terminal
+
+    progress = terminal.TerminalProgress()
+    folder = faunabench.get_dataset(name, out, settings=parse_settings(settings), progress=progress)
+    source = f'"{folder}"' if out or settings else name
+    terminal.say(f"Ready. Next: bench run --methods all --dataset {source}")
+
+
+def main() -> None:
+    """Run a command, turning the errors meant for users into a message and an exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output on Windows has a code page that lacks most characters.
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app()
+    except (faunabench.InputError, faunabench.TrackerError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(EXIT_FAILED if isinstance(error, faunabench.TrackerError) else EXIT_BAD_INPUT)

@@ -1,0 +1,1 @@
+"""Work units, their stored results, and running them."""

@@ -1,0 +1,61 @@
+"""Running one method's units, storing each as it finishes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from faunabench.bench.core import Tracker
+from faunabench.bench.core.errors import describe
+from faunabench.bench.execution.store import Result, ResultStore
+from faunabench.bench.execution.units import WorkUnit
+from faunabench.bench.runtime.devices import hardware_name
+from faunabench.bench.runtime.progress import Advance, Progress
+from faunabench.bench.runtime.versions import library_versions
+from faunabench.bench.tracking.pipeline import run_task
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A unit that raised. Nothing is stored for it, so the next run tries it again."""
+
+    cause: str
+
+
+def execute(
+    units: Sequence[WorkUnit], store: ResultStore, progress: Progress
+) -> dict[WorkUnit, Result | Failure]:
+    """Load the units' method once and run them all. One that fails does not stop the others.
+
+    Raises:
+        MethodUnavailableError: If the method does not load.
+    """
+    if not units:
+        return {}
+    method = units[0].method
+    outcomes: dict[WorkUnit, Result | Failure] = {}
+    with progress.stage(method.record.name, sum(unit.frame_count for unit in units)) as advance:
+        tracker = method.load()
+        for unit in units:
+            outcomes[unit] = outcome = _attempt(unit, tracker, advance)
+            if isinstance(outcome, Result):
+                store.save(unit, outcome, library_versions())
+            else:
+                progress.note(f"{method.record.name} failed on {unit.clip}: {outcome.cause}.")
+    return outcomes
+
+
+def _attempt(unit: WorkUnit, tracker: Tracker, advance: Advance) -> Result | Failure:
+    done = 0.0
+
+    def report(wanted_frames: float) -> None:
+        nonlocal done
+        amount = wanted_frames * unit.frame_count / len(unit.task.wanted_frames)
+        done += amount
+        advance(amount)
+
+    try:
+        tracked = run_task(tracker, unit.method.record.needs, unit.task, report)
+    except (Exception, SystemExit) as error:
+        return Failure(describe(error))
+    finally:
+        advance(unit.frame_count - done)
+    return Result(tracked, hardware_name(unit.method.compute.device))

@@ -1,0 +1,52 @@
+"""All the units of a run: which are finished already, and what became of the rest."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from faunabench.bench.execution.executor import Failure, execute
+from faunabench.bench.execution.store import Result, ResultStore
+from faunabench.bench.execution.units import WorkUnit
+from faunabench.bench.runtime.progress import Progress
+from faunabench.bench.tracking.preparation import PreparedMethod
+
+
+class Schedule:
+    """Units that would give the same file, as under two protocols, are run once."""
+
+    def __init__(self, units: Iterable[WorkUnit], store: ResultStore) -> None:
+        self._store = store
+        self._units = {store.path(unit): unit for unit in units}
+        stored = {path: store.load(unit) for path, unit in self._units.items()}
+        self._outcomes: dict[Path, Result | Failure] = {
+            path: result for path, result in stored.items() if result
+        }
+        self.reused = len(self._outcomes)
+
+    @property
+    def pending(self) -> list[WorkUnit]:
+        return [unit for path, unit in self._units.items() if path not in self._outcomes]
+
+    def run(self, method: PreparedMethod, progress: Progress) -> None:
+        """Run one method's pending units."""
+        units = [unit for unit in self.pending if unit.method is method]
+        for unit, outcome in execute(units, self._store, progress).items():
+            self._outcomes[self._store.path(unit)] = outcome
+
+    def outcome(self, unit: WorkUnit) -> Result | Failure:
+        """What became of a unit that is no longer pending."""
+        return self._outcomes[self._store.path(unit)]
+
+    def describe(self) -> str:
+        """How much is reused, how much is left, and roughly how long that will take."""
+        pending = self.pending
+        reuse = f"Reusing {self.reused} of {len(self._units)} results"
+        if not pending:
+            return f"{reuse}; nothing to track."
+        seconds = sum(unit.estimated_seconds or 0 for unit in pending)
+        duration = f"{max(seconds, 1):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+        unknown = {unit.method.record.name for unit in pending if unit.estimated_seconds is None}
+        aside = f", not counting {', '.join(sorted(unknown))}" if unknown else ""
+        return (
+            f"{reuse}; {len(pending)} to track. "
+            f"Estimated time: about {duration} on two CPU cores{aside}."
+        )

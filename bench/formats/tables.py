@@ -1,0 +1,147 @@
+"""Delimited text, as people and spreadsheets save it."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from faunabench.bench.core import InputError
+from faunabench.bench.core.limits import MAX_LABEL_BYTES
+
+_SEPARATORS = ",;\t| "
+_LINES_ABOVE_HEADER = 50
+_BLANKS = {"", "-", "na", "n/a", "#n/a", "nan", "none", "null"}
+_SYNONYMS = {
+    "animal": "individual",
+    "individuals": "individual",
+    "bodypart": "keypoint",
+    "bodyparts": "keypoint",
+    "keypoints": "keypoint",
+}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a table, by lower-case column name."""
+
+    path: Path
+    line: int
+    separator: str
+    cells: dict[str, str]
+
+    def error(self, cause: str) -> InputError:
+        """An error that names this line."""
+        return InputError(f"{self.path}, line {self.line}: {cause}")
+
+    def text(self, column: str) -> str:
+        """The cell, less the guard that `as_text` adds. Empty if there is no such column."""
+        cell = self.cells.get(column, "")
+        return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+    def number(self, column: str) -> float:
+        """The cell as a finite number, with either decimal mark. NaN if it is blank."""
+        cell = self.cells.get(column, "")
+        if cell.lower() in _BLANKS:
+            return math.nan
+        # Spreadsheets that separate with semicolons group thousands with a full stop.
+        if re.fullmatch(r"-?[1-9][.,]\d{3}" if self.separator == ";" else r"-?[1-9],\d{3}", cell):
+            raise self.error(
+                f"{column} is '{cell}', which could be thousands or decimals; "
+                f"write {re.sub('[.,]', '', cell)} or {cell}0"
+            )
+        try:
+            value = float(_plain_number(cell))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(f"{column} is '{cell}', which is not a number")
+        return value
+
+    def frame(self) -> int:
+        """The `frame` cell."""
+        value = self.number("frame")
+        if not value.is_integer() or not 0 <= value < 2**53:
+            raise self.error(f"frame is '{self.cells['frame']}'; it must be a whole number from 0")
+        return int(value)
+
+
+def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+    """Yield the rows under the first line that names all the columns, skipping empty ones."""
+    text = _read_text(path)
+    try:
+        separator, header_line, header = _find_header(path, text, columns)
+        reader = _reader(text, separator)
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            is_comment = len(cells) < len(columns) and "".join(cells).startswith("#")
+            if reader.line_num <= header_line or not any(cells) or is_comment:
+                continue
+            if _column_names(cells) == header:
+                continue
+            padded = cells + [""] * (len(header) - len(cells))
+            row = Row(path, reader.line_num, separator, dict(zip(header, padded, strict=False)))
+            if any(cells[len(header) :]):
+                raise row.error(
+                    f"{len(cells)} values under {len(header)} column names; "
+                    f"quote any value that holds '{separator}'"
+                )
+            yield row
+    except csv.Error as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def as_text(name: str) -> str:
+    """Guard a name that a spreadsheet would run as a formula."""
+    return f"'{name}" if name.startswith(_FORMULA_STARTS) else name
+
+
+def _read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_LABEL_BYTES:
+            raise InputError(f"{path}: over the limit of {MAX_LABEL_BYTES // 2**20} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from error
+
+
+def _reader(text: str, separator: str) -> Any:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+
+
+def _column_names(cells: list[str]) -> list[str]:
+    names = [cell.strip().lower() for cell in cells]
+    return [name if _SYNONYMS.get(name) in names else _SYNONYMS.get(name, name) for name in names]
+
+
+def _find_header(path: Path, text: str, columns: Sequence[str]) -> tuple[str, int, list[str]]:
+    closest: list[str] = list(columns)
+    for number, line in enumerate(islice(io.StringIO(text), _LINES_ABOVE_HEADER), 1):
+        for separator in _SEPARATORS:
+            header = _column_names(next(_reader(line, separator)))
+            missing = [column for column in columns if column not in header]
+            if not missing:
+                twice = [name for name in header if name and header.count(name) > 1]
+                if twice:
+                    raise InputError(f"{path}, line {number}: two columns are named '{twice[0]}'")
+                return separator, number, header
+            closest = min(closest, missing, key=len)
+    raise InputError(
+        f"{path}: expected a header with the columns {', '.join(columns)}; "
+        f"missing {', '.join(closest)}"
+    )
+
+
+def _plain_number(cell: str) -> str:
+    cell = cell.replace("−", "-")
+    grouped = re.fullmatch(r"-?\d{1,3}([.,' \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)([.,]\d+)?", cell)
+    if grouped and (grouped[2] or grouped[1] not in ".,"):
+        cell = cell.replace(grouped[1], "")
+    return cell.replace(",", ".")

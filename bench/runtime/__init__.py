@@ -1,0 +1,1 @@
+"""Devices, weights, caches and files."""

@@ -1,0 +1,67 @@
+"""The cache folder, and writes that leave either the old file or the whole new one."""
+
+import json
+import os
+import re
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from faunabench.bench.core import InputError
+from faunabench.bench.runtime.digests import digest_values
+
+
+def cache_folder() -> Path:
+    """Where weights, datasets and other things that can be had again are kept."""
+    chosen = os.environ.get("FAUNABENCH_CACHE")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("faunabench")
+
+
+@contextmanager
+def atomic_path(destination: Path) -> Iterator[Path]:
+    """Give a scratch path for a file or folder, and move it to `destination` on success."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    scratch = destination.with_name(f".{uuid.uuid4().hex[:12]}.partial")
+    try:
+        yield scratch
+        scratch.replace(destination)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        else:
+            scratch.unlink(missing_ok=True)
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now, rather than after hours of work, if files cannot be made in the folder."""
+    existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 atomically."""
+    with atomic_path(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, content: Any) -> None:
+    """Write strict JSON atomically."""
+    write_text(path, json.dumps(content, indent=1, allow_nan=False) + "\n")
+
+
+def file_name(text: str) -> str:
+    """A name that is safe on every file system, and distinct for distinct texts."""
+    reserved = re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", text)
+    if re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,47}", text) and not reserved:
+        return text
+    readable = re.sub(r"[^a-z0-9]+", "-", text.lower()).strip("-")[:36]
+    return f"{readable}~{digest_values(text)[:8]}"

@@ -1,0 +1,39 @@
+"""Finding and downloading checkpoints."""
+
+import os
+from pathlib import Path
+from types import ModuleType
+
+from faunabench.bench.core.records import Weights
+from faunabench.bench.runtime.files import cache_folder, file_name
+
+
+def find_weights(weights: Weights) -> Path | None:
+    """The checkpoint in our cache or in the hub's own, without using the network."""
+    ours = _folder(weights) / weights.file
+    if ours.is_file():
+        return ours
+    shared = _hub().try_to_load_from_cache(
+        weights.repository, weights.file, revision=weights.revision
+    )
+    return Path(shared) if isinstance(shared, str) else None
+
+
+def download_weights(weights: Weights) -> Path:
+    """Fetch the checkpoint into our cache."""
+    return Path(
+        _hub().hf_hub_download(
+            weights.repository, weights.file, revision=weights.revision, local_dir=_folder(weights)
+        )
+    )
+
+
+def _folder(weights: Weights) -> Path:
+    return cache_folder() / "weights" / file_name(weights.repository) / file_name(weights.revision)
+
+
+def _hub() -> ModuleType:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    import huggingface_hub
+
+    return huggingface_hub

@@ -1,0 +1,1 @@
+"""Finding methods, and the one path by which anything is tracked."""

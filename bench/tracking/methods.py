@@ -1,0 +1,116 @@
+"""A method as selected for a run: its record, its backbone and the user's changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from faunabench.bench.core import InputError
+from faunabench.bench.core.records import Component, MethodRecord
+from faunabench.bench.runtime.configs import read_record, shipped, validate
+
+
+@dataclass(frozen=True)
+class Method:
+    """A record with its backbone looked up.
+
+    Attributes:
+        weights_path: The user's own copy of the weights (the backbone's, if the method has none).
+        fault: Why a plug-in's record could not be read. It is listed, and the others still run.
+    """
+
+    record: MethodRecord
+    backbone: Component | None = None
+    weights_path: Path | None = None
+    fault: str | None = None
+
+    @classmethod
+    def from_record(cls, record: MethodRecord) -> "Method":
+        """Look up the record's backbone and apply the settings that the record gives it."""
+        if record.backbone is None:
+            return cls(record)
+        known = shipped("backbones")
+        if record.backbone not in known:
+            raise InputError(f"unknown backbone '{record.backbone}'; choose {', '.join(known)}")
+        backbone = read_record(Component, known[record.backbone])
+        return cls(record, replace(backbone, settings=backbone.settings | record.backbone_settings))
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @property
+    def components(self) -> list[Component]:
+        return [self.record, self.backbone] if self.backbone else [self.record]
+
+    @property
+    def uses_torch(self) -> bool:
+        return any("torch" in component.requires for component in self.components)
+
+    @property
+    def licence(self) -> str:
+        """The terms of the method, and of its backbone where those differ."""
+        return "; ".join(dict.fromkeys(component.licence for component in self.components))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The values that `--set` can change, apart from the weights."""
+        settings = dict(self.record.settings)
+        if self.backbone:
+            settings["backbone"] = self.backbone.name
+            settings |= {f"backbone.{key}": value for key, value in self.backbone.settings.items()}
+        return settings
+
+    @property
+    def weighted_component(self) -> Component | None:
+        """The part whose weights `weights_path` stands in for."""
+        return next((component for component in self.components if component.weights), None)
+
+    def accepts(self, key: str) -> bool:
+        """Whether `--set` can change this key."""
+        return key in self.settings or (key == "weights" and self.weighted_component is not None)
+
+    def with_setting(self, key: str, value: Any) -> "Method":
+        """A copy with one accepted key changed. Text is read as the type of the present value."""
+        if key == "weights":
+            return replace(self, weights_path=Path(value).expanduser())
+        value = _like(self.settings[key], value, f"--set {key}")
+        record = self.record
+        if key == "backbone":
+            record = replace(record, backbone=value)
+        elif key.startswith("backbone."):
+            changed = {key.removeprefix("backbone."): value}
+            record = replace(record, backbone_settings=record.backbone_settings | changed)
+        else:
+            record = replace(record, settings=record.settings | {key: value})
+        return replace(Method.from_record(record), weights_path=self.weights_path)
+
+
+def apply_settings(methods: Sequence[Method], settings: Mapping[str, Any]) -> list[Method]:
+    """Apply each `key` to every method that has it, and each `method:key` to that method."""
+    changed = list(methods)
+    for scoped_key, value in settings.items():
+        scope, _, key = scoped_key.rpartition(":")
+        targets = [scope in ("", method.name) and method.accepts(key) for method in changed]
+        if not any(targets):
+            known = [f"{method.name}:{name}" for method in changed for name in method.settings]
+            raise InputError(
+                f"--set {scoped_key}: no selected method has this setting. "
+                f"They have: {', '.join(known) or 'none'}"
+            )
+        changed = [
+            method.with_setting(key, value) if targeted else method
+            for method, targeted in zip(changed, targets, strict=True)
+        ]
+    return changed
+
+
+def _like(present: Any, value: Any, origin: str) -> Any:
+    if isinstance(value, str) and not isinstance(present, str):
+        try:
+            value = yaml.safe_load(value)
+        except yaml.YAMLError as error:
+            raise InputError(f"{origin}: cannot read '{value}'") from error
+    return value if present is None else validate(type(present), value, origin)

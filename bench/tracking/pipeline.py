@@ -1,0 +1,106 @@
+"""The one path by which anything is tracked."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from faunabench.bench.core import Prompt, Task, Tracker, TrackerError, Tracks
+from faunabench.bench.core.records import Needs
+from faunabench.bench.runtime.progress import Advance, ignore
+from faunabench.bench.tracking.passes import Pass, plan_passes
+
+
+@dataclass(frozen=True)
+class Tracked:
+    """A finished task.
+
+    Attributes:
+        tracks: One row for each wanted frame.
+        seconds: Wall-clock time, decoding included.
+        frames_answered: How many frames the tracker answered, wanted or not.
+        reversed_passes: How often frames were played to it backwards.
+    """
+
+    tracks: Tracks
+    seconds: float
+    frames_answered: int
+    reversed_passes: int
+
+
+def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = ignore) -> Tracked:
+    """Track a task within the tracker's restrictions, and check what comes back.
+
+    Args:
+        tracker: A loaded method.
+        needs: Its restrictions.
+        task: What to track.
+        advance: Told of progress, in steps that add up to the number of wanted frames.
+    """
+    start = time.perf_counter()
+    result = Tracks.unanswered(task.wanted_frames, *task.prompt.shape)
+    answered = np.zeros(len(task.frames), bool)
+    passes = plan_passes(task, needs)
+    subtasks = [each.as_task(task) for each in passes]
+    step = len(result) / max(1, sum(len(subtask.wanted_frames) for subtask in subtasks))
+    for each, subtask in zip(passes, subtasks, strict=True):
+        for chunk in tracker.track(subtask):
+            _check(chunk, subtask)
+            answered[each.numbers(chunk.frames)] = True
+            advance(step * _keep(result, chunk, each))
+    _restore_marks(result, task.prompt)
+    return Tracked(
+        result,
+        time.perf_counter() - start,
+        int(answered.sum()),
+        sum(each.order.step < 0 for each in passes),
+    )
+
+
+def frames_to_process(needs: Needs, task: Task) -> int:
+    """About how many frames a tracker with these needs works through."""
+    if needs.frames_between:
+        return sum(len(each.order) for each in plan_passes(task, needs))
+    return len(task.wanted_frames)
+
+
+def _check(chunk: object, task: Task) -> None:
+    if not isinstance(chunk, Tracks):
+        raise TrackerError(f"track() must yield Tracks, not {type(chunk).__name__}")
+    if chunk.points.shape[1:3] != task.prompt.shape:
+        raise TrackerError(
+            f"the tracker answered for {chunk.points.shape[1:3]} animals and keypoints, "
+            f"but the prompt has {task.prompt.shape}"
+        )
+    outside = chunk.frames[(chunk.frames < 0) | (chunk.frames >= len(task.frames))]
+    if outside.size:
+        raise TrackerError(
+            f"the tracker answered for frame {outside[0]}, "
+            f"but was given frames 0 to {len(task.frames) - 1}"
+        )
+
+
+def _keep(result: Tracks, chunk: Tracks, source: Pass) -> int:
+    """Copy the answers that this pass is responsible for. Returns the wanted frames among them."""
+    numbers = source.numbers(chunk.frames)
+    rows = np.searchsorted(result.frames, numbers).clip(max=len(result) - 1)
+    wanted = result.frames[rows] == numbers
+    frames = numbers[:, None, None]
+    usable = wanted[:, None, None] & (source.first <= frames) & (frames <= source.last)
+    usable &= np.isfinite(chunk.points).all(axis=-1)
+    index, animal, keypoint = np.nonzero(usable)
+    target = rows[index], animal, keypoint
+    result.points[target] = chunk.points[usable]
+    result.confidence[target] = chunk.confidence[usable]
+    result.visible[target] = chunk.visible[usable]
+    return int(wanted.sum())
+
+
+def _restore_marks(result: Tracks, prompt: Prompt) -> None:
+    """On a prompted frame, the user's own marks stand."""
+    usable = prompt.marked & np.isin(prompt.frames, result.frames)[:, None, None]
+    index, animal, keypoint = np.nonzero(usable)
+    target = np.searchsorted(result.frames, prompt.frames[index]), animal, keypoint
+    result.points[target] = prompt.points[usable]
+    result.confidence[target] = 1
+    result.visible[target] = True

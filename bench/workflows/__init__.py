@@ -1,0 +1,3 @@
+"""One public function per command."""
+
+DEFAULT_METHOD = "match-dinov2"

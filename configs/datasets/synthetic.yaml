@@ -1,0 +1,4 @@
+description: Generated clips of walking quadrupeds, not real animals
+synthetic: true
+skeleton: aptv2
+licence: Apache-2.0

@@ -1,0 +1,22 @@
+# BADJA's 20 labelled joints, in the order of its catalogue. The names and regions are ours.
+keypoints:
+  - {name: right_front_upper, region: limb}
+  - {name: right_front_middle, region: limb}
+  - {name: right_front_foot, region: limb}
+  - {name: left_front_upper, region: limb}
+  - {name: left_front_middle, region: limb}
+  - {name: left_front_foot, region: limb}
+  - {name: neck, region: central}
+  - {name: right_hind_upper, region: limb}
+  - {name: right_hind_middle, region: limb}
+  - {name: right_hind_foot, region: limb}
+  - {name: left_hind_upper, region: limb}
+  - {name: left_hind_middle, region: limb}
+  - {name: left_hind_foot, region: limb}
+  - {name: tail_base, region: central}
+  - {name: tail_middle, region: tail}
+  - {name: tail_tip, region: tail}
+  - {name: jaw, region: head}
+  - {name: nose, region: head}
+  - {name: right_ear, region: head}
+  - {name: left_ear, region: head}

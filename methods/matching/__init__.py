@@ -1,0 +1,1 @@
+"""Training-free matching of features."""

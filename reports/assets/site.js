@@ -84,12 +84,12 @@ function drawGrid(element, methods, { groups, points, scores }, metric) {
     customdata: points.map((count) => methods.map(() => count)),
     zmin: 0,
     zmax: 100,
-    colorscale: [[0, "#f1f6fa"], [0.5, "#8fc1e0"], [1, "#08477a"]],
+    colorscale: [[0, "#fdfaf2"], [0.5, "#c5e0ee"], [1, "#4a9fd4"]],
     showscale: false,
     xgap: 2,
     ygap: 2,
     texttemplate: "%{z:.0f}",
-    textfont: { size: 12 },
+    textfont: { size: 12, color: "#10202b" },
     hovertemplate: "%{x}, %{y}: %{z:.1f} on %{customdata} points<extra></extra>",
   };
   draw(element, [trace], {

@@ -1,0 +1,47 @@
+"""Set up `.venv` in this checkout if need be, then run the tests or any `bench` command.
+
+python start.py run --methods all
+python start.py test [pytest's arguments]
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def install(extras: str) -> None:
+    """Install the checkout, unless that was done with the same requirements before."""
+    constraints = ROOT / "constraints.txt"
+    requirements = (ROOT / "pyproject.toml").read_bytes() + constraints.read_bytes()
+    receipt = ENVIRONMENT / f"installed{extras}-{hashlib.sha256(requirements).hexdigest()[:12]}"
+    if receipt.exists():
+        return
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", flush=True)
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "-c", constraints.name, "-e", f".{extras}"]
+    if subprocess.call(pip, cwd=ROOT):
+        sys.exit("The installation failed; pip's message is above.")
+    receipt.touch()
+
+
+def main(arguments: list[str]) -> int:
+    """Return the exit status of the command."""
+    if sys.version_info < (3, 11):
+        sys.exit("faunabench needs Python 3.11 or newer.")
+    if arguments[:1] == ["test"]:
+        install("[dev]")
+        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    install("")
+    return subprocess.call([PYTHON, "-P", "-m", "faunabench", *arguments])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

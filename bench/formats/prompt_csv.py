@@ -1,6 +1,7 @@
 """Prompt CSV: `frame,keypoint,x,y`, and optionally `individual`."""
 
 import math
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ DEFAULT_INDIVIDUAL = "animal"
 
 
 class Names:
-    """Names in order of appearance. Spellings that differ only in case are one name."""
+    """Names in order of appearance. Spellings that differ only in case or encoding are one name."""
 
     def __init__(self) -> None:
         self._indices: dict[str, int] = {}
@@ -21,7 +22,9 @@ class Names:
 
     def index(self, name: str) -> int:
         """The name's position, after adding it if it is new."""
-        index = self._indices.setdefault(name.casefold(), len(self.spellings))
+        index = self._indices.setdefault(
+            unicodedata.normalize("NFKC", name).casefold(), len(self.spellings)
+        )
         if index == len(self.spellings):
             self.spellings.append(name)
         return index

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -46,7 +47,7 @@ class Row:
 
     def number(self, column: str) -> float:
         """The cell as a finite number, with either decimal mark. NaN if it is blank."""
-        cell = self.cells.get(column, "")
+        cell = unicodedata.normalize("NFKC", self.cells.get(column, ""))
         if cell.lower() in _BLANKS:
             return math.nan
         # Spreadsheets that separate with semicolons group thousands with a full stop.
@@ -141,7 +142,7 @@ def _find_header(path: Path, text: str, columns: Sequence[str]) -> tuple[str, in
 
 def _plain_number(cell: str) -> str:
     cell = cell.replace("−", "-")
-    grouped = re.fullmatch(r"-?\d{1,3}([.,' \u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)([.,]\d+)?", cell)
+    grouped = re.fullmatch(r"-?\d{1,3}([.,' ])\d{3}(?:\1\d{3})*(?!\1)([.,]\d+)?", cell)
     if grouped and (grouped[2] or grouped[1] not in ".,"):
         cell = cell.replace(grouped[1], "")
     return cell.replace(",", ".")

@@ -21,11 +21,10 @@ def find_weights(weights: Weights) -> Path | None:
 
 def download_weights(weights: Weights) -> Path:
     """Fetch the checkpoint into our cache."""
-    return Path(
-        _hub().hf_hub_download(
-            weights.repository, weights.file, revision=weights.revision, local_dir=_folder(weights)
-        )
-    )
+    hub, place = _hub(), (weights.repository, weights.file)
+    # Without a network this fails at once, where the download itself retries for half a minute.
+    hub.get_hf_file_metadata(hub.hf_hub_url(*place, revision=weights.revision))
+    return Path(hub.hf_hub_download(*place, revision=weights.revision, local_dir=_folder(weights)))
 
 
 def _folder(weights: Weights) -> Path:

@@ -29,8 +29,8 @@ function draw(element, traces, { xaxis, yaxis, ...layout }) {
 
 function errorBars(scores, style) {
   return {
-    array: scores.map(([value, , high]) => (high === null ? null : high - value)),
-    arrayminus: scores.map(([value, low]) => (low === null ? null : value - low)),
+    array: scores.map(([value, , high]) => (high === null ? NaN : high - value)),
+    arrayminus: scores.map(([value, low]) => (low === null ? NaN : value - low)),
     ...style,
   };
 }

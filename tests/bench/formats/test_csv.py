@@ -19,6 +19,7 @@ def read(tmp_path, text, encoding="utf-8"):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("7,nose,11", "7,ｎｏｓｅ,１１").replace("1200", "1\u202f200"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
         CLEAN.replace(",", ";").replace(".", ","),

@@ -36,7 +36,7 @@ def offline(monkeypatch, tmp_path):
         def try_to_load_from_cache(*arguments, **options):
             return None
 
-        def hf_hub_download(*arguments, **options):
+        def __getattr__(self, name):
             raise ConnectionError
 
     monkeypatch.setattr(weights, "_hub", Hub)

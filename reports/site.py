@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
@@ -26,13 +26,17 @@ class MethodCard:
     name: str
     kind: str
     description: str
-    licence: str
-    citations: list[str]
-    weights: str
-    trained_on: list[str]
-    tuned_on: list[str]
-    settings: list[str]
-    compute: str
+    licence: str = ""
+    citations: list[str] = field(default_factory=list)
+    weights: str = ""
+    trained_on: list[str] = field(default_factory=list)
+    tuned_on: list[str] = field(default_factory=list)
+    settings: list[str] = field(default_factory=list)
+    compute: str = ""
+
+    @property
+    def non_commercial(self) -> bool:
+        return bool(re.search(r"(?i)non-?commercial|\bBY-NC\b", self.licence))
 
 
 def render_site(boards: Sequence[Board], methods: Sequence[MethodCard]) -> dict[str, str]:
@@ -45,11 +49,12 @@ def render_site(boards: Sequence[Board], methods: Sequence[MethodCard]) -> dict[
         lstrip_blocks=True,
     )
     environment.filters |= {"without_folders": without_folders, "p_value": _p_value}
-    names = sorted(method.name for method in methods)
+    names = sorted({row.method for board in boards for row in board.ranked_rows})
     colours = {name: _COLOURS[index % len(_COLOURS)] for index, name in enumerate(names)}
     page = environment.get_template("index.html").render(
         boards=boards,
-        methods=methods,
+        methods=[method for method in methods if method.name in colours],
+        cards={method.name: method for method in methods},
         colours=colours,
         alpha=ALPHA,
         pairs=[_pairs(board.comparisons) for board in boards],

@@ -10,11 +10,21 @@ from typing import Annotated
 import typer
 
 import faunabench
-from faunabench.bench.cli.options import Device, Precision, Runtime, Settings, parse_settings
+from faunabench.bench.cli import authors
+from faunabench.bench.cli.options import (
+    EXIT_BAD_INPUT,
+    EXIT_FAILED,
+    Boxes,
+    Device,
+    Limit,
+    Method,
+    Precision,
+    Runtime,
+    Settings,
+    Split,
+    parse_settings,
+)
 from faunabench.bench.workflows import DEFAULT_METHOD
-
-EXIT_FAILED = 1
-EXIT_BAD_INPUT = 2
 
 app = typer.Typer(
     help="Benchmark animal keypoint trackers, and run them on your own videos.",
@@ -22,7 +32,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-data_app = typer.Typer(help="List and fetch datasets.", no_args_is_help=True)
+data_app = typer.Typer(help="List, fetch and export datasets.", no_args_is_help=True)
 app.add_typer(data_app, name="data")
 
 
@@ -45,8 +55,9 @@ def run(
         list[str] | None,
         typer.Option(help="The prompted frame: first (the default) or middle; may be repeated."),
     ] = None,
-    split: Annotated[str | None, typer.Option(help="Which clips of each dataset.")] = None,
-    limit: Annotated[int | None, typer.Option(help="Only the first so many clips.")] = None,
+    split: Split = None,
+    limit: Limit = None,
+    boxes: Boxes = None,
     settings: Settings = None,
     device: Device = "auto",
     precision: Precision = "auto",
@@ -64,6 +75,7 @@ def run(
         references=reference or "first",
         split=split,
         limit=limit,
+        boxes=boxes,
         settings=parse_settings(settings),
         device=device,
         precision=precision,
@@ -82,6 +94,7 @@ def track(
     prompt: Annotated[Path, typer.Option(help="A CSV of frame,keypoint,x,y.")],
     out: Annotated[Path, typer.Option(help="The CSV of tracks to write.")],
     method: Annotated[str, typer.Option(help="As `bench methods` lists it.")] = DEFAULT_METHOD,
+    boxes: Boxes = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
     settings: Settings = None,
     device: Device = "auto",
@@ -96,6 +109,7 @@ def track(
         prompt,
         out,
         method=method,
+        boxes=boxes,
         overwrite=overwrite,
         settings=parse_settings(settings),
         device=device,
@@ -118,6 +132,38 @@ def methods(
         print(json.dumps([asdict(status) for status in statuses], indent=1))
     else:
         terminal.show_methods(statuses)
+
+
+@app.command()
+def setup(
+    method: Method,
+    source: Annotated[Path | None, typer.Option(help="Your checkout of its code.")] = None,
+    python: Annotated[Path | None, typer.Option(help="An interpreter to run it under.")] = None,
+    weights: Annotated[Path | None, typer.Option(help="Your own copy of its weights.")] = None,
+    forget: Annotated[bool, typer.Option("--forget", help="Forget those paths.")] = False,
+) -> None:
+    """Get a method ready: remember where its code is, and download its weights."""
+    from faunabench.bench.cli import terminal
+
+    if forget:
+        if source or python or weights:
+            raise typer.BadParameter("it takes no paths", param_hint="--forget")
+        faunabench.forget(method)
+        terminal.say(f"Forgot the setup of {method}.")
+        return
+    progress = terminal.TerminalProgress()
+    chosen = faunabench.setup(
+        method, source=source, python=python, weights=weights, progress=progress
+    )
+    for name, path in asdict(chosen).items():
+        if path:
+            terminal.say(f"{name}: {path}")
+    terminal.say(f"{method} is ready.")
+
+
+app.command()(authors.new_adapter)
+app.command()(authors.check)
+app.command()(authors.submit)
 
 
 @data_app.command("list")
@@ -146,6 +192,9 @@ def data_get(
     folder = faunabench.get_dataset(name, out, settings=parse_settings(settings), progress=progress)
     source = f'"{folder}"' if out or settings else name
     terminal.say(f"Ready. Next: bench run --methods all --dataset {source}")
+
+
+data_app.command("export")(authors.data_export)
 
 
 def main() -> None:

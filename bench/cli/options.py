@@ -4,6 +4,20 @@ from typing import Annotated
 
 import typer
 
+EXIT_FAILED = 1
+EXIT_BAD_INPUT = 2
+
+Method = Annotated[str, typer.Argument(help="A name, file.py:Class or file.yaml.")]
+Protocol = Annotated[str, typer.Option(help="standard, squashed or badja-cotracker.")]
+Reference = Annotated[str, typer.Option(help="The prompted frame: first or middle.")]
+Split = Annotated[str | None, typer.Option(help="Which clips of each dataset.")]
+Limit = Annotated[int | None, typer.Option(help="Only the first so many clips.")]
+Boxes = Annotated[
+    str | None,
+    typer.Option(
+        help="For methods that need boxes: truth, a CSV file, or a method to track them with."
+    ),
+]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Precision = Annotated[str, typer.Option(help="auto, fp32, bf16 or fp16.")]
 Runtime = Annotated[str, typer.Option(help="auto, torch or openvino.")]

@@ -11,12 +11,14 @@ from rich.console import Console
 from rich.table import Table
 
 from faunabench.bench.runtime.progress import Advance, Progress
+from faunabench.bench.scoring.results import NO_BOXES
 
 if TYPE_CHECKING:
-    from faunabench.bench.scoring.results import Board, Row
+    from faunabench.bench.scoring.results import Board, Estimate, Row
+    from faunabench.bench.workflows.check import CheckReport
     from faunabench.bench.workflows.data import DatasetStatus
     from faunabench.bench.workflows.methods import MethodStatus
-    from faunabench.bench.workflows.run import Run
+    from faunabench.bench.workflows.publishing import Run
 
 _console = Console(markup=False, highlight=False, emoji=False)
 if not _console.is_terminal:
@@ -79,6 +81,21 @@ def show_methods(statuses: Sequence[MethodStatus]) -> None:
             say(f"{status.name}: {status.cause}. {status.remedy}")
 
 
+def show_check(report: CheckReport) -> None:
+    """A line for each finding, then the outcome."""
+    words = {"ok": "ok", "mistake": "MISTAKE", "unclear": "cannot tell"}
+    table = _table("check", "result", "detail")
+    for each in report.findings:
+        table.add_row(each.check, words[each.verdict], each.detail)
+    _console.print(table)
+    unclear = [each.check for each in report.findings if each.verdict == "unclear"]
+    if report.mistakes:
+        say(f"{report.method} fails: {', '.join(each.check for each in report.mistakes)}.", "bold")
+    else:
+        aside = f" Not settled: {', '.join(unclear)}." if unclear else ""
+        say(f"{report.method} passes: no mistake was found.{aside}", "bold")
+
+
 def show_datasets(statuses: Sequence[DatasetStatus]) -> None:
     """Each dataset, and its folder or how to get it."""
     for status in statuses:
@@ -98,13 +115,15 @@ def _table(*headings: str) -> Table:
 def _show_board(board: Board) -> None:
     say(f"\n{board.title}{' · SYNTHETIC CLIPS' * board.synthetic}", "bold")
     say(f"clips: {board.clips:,}, source videos: {board.videos:,}, scored points: {board.points:,}")
-    others = [metric.removeprefix("pck@") for metric in board.metrics[1:]]
-    table = _table("#", "method", board.metrics[0], *others, "ms/fr")
-    for column in table.columns[2:]:
-        column.justify = "right"
-    for row in board.ranked_rows:
-        table.add_row(*_cells(row, board.metrics))
-    _console.print(table)
+    ranking = [
+        (
+            f"{row.rank}{'=' * bool(row.tied_with_leader)}",
+            *_cells(row, row.metrics),
+            _figure(row.ms_per_frame),
+        )
+        for row in board.ranked_rows
+    ]
+    _show_scores(("#", "method", *_headings(board), "ms/fr"), ranking)
     say(board.verdict, "bold")
     if any(row.tied_with_leader for row in board.rows):
         say("Brackets give 95% intervals; = marks methods that cannot be told from the leader.")
@@ -115,17 +134,36 @@ def _show_board(board: Board) -> None:
             say(
                 f"* {row.method} failed on {len(row.failures)} of {row.clips} clips, counted wrong."
             )
+    if board.common_keypoints:
+        say(f"\nOn the keypoints that these methods all cover: {', '.join(board.common_keypoints)}")
+        _show_scores(("method", *_headings(board)), [_cells(*each) for each in board.common_scores])
     if board.unavailable_rows:
-        say(f"Could not run (see above): {', '.join(row.method for row in board.unavailable_rows)}")
+        say(f"Could not run: {', '.join(row.method for row in board.unavailable_rows)}")
 
 
-def _cells(row: Row, metrics: list[str]) -> list[str]:
-    first, *others = (row.metrics[metric] for metric in metrics)
+def _headings(board: Board) -> list[str]:
+    return [board.metrics[0], *(metric.removeprefix("pck@") for metric in board.metrics[1:])]
+
+
+def _show_scores(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
+    table = _table(*headings)
+    for column in table.columns[headings.index("method") + 1 :]:
+        column.justify = "right"
+    for line in lines:
+        table.add_row(*line)
+    _console.print(table)
+
+
+def _cells(row: Row, scores: dict[str, Estimate]) -> list[str]:
+    """The name, with what sets the row apart, and the scores, of which the first ranks."""
+    boxes = "TRUE BOXES" if row.uses_true_boxes else f"boxes: {row.boxes}"
+    marks = [boxes] * (row.boxes != NO_BOXES) + ["submitted"] * row.submitted
+    name = f"{row.method}{'*' * bool(row.failures)}" + "".join(f" ({mark})" for mark in marks)
+    first = next(iter(scores.values()))
     interval = "" if first.low is None else f" [{first.low:.0f},{first.high:3.0f}]"
-    return [
-        f"{row.rank}{'=' * bool(row.tied_with_leader)}",
-        f"{row.method}{'*' * bool(row.failures)}",
-        f"{first.value:.1f}{interval}",
-        *(f"{each.value:.1f}" for each in others),
-        "-" if row.ms_per_frame is None else f"{row.ms_per_frame:.1f}",
-    ]
+    leading, *others = (_figure(each.value) for each in scores.values())
+    return [name, leading + interval, *others]
+
+
+def _figure(value: float | None) -> str:
+    return "-" if value is None else f"{value:.1f}"

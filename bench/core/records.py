@@ -14,12 +14,26 @@ class Record:
 
 @dataclass(frozen=True)
 class Weights(Record):
-    """A checkpoint file on the Hugging Face hub."""
+    """A checkpoint file.
+
+    Attributes:
+        repository: A name on the Hugging Face hub, or a folder's URL. Empty for a local file.
+    """
 
     repository: str
     file: str
     megabytes: float
     revision: str = "main"
+
+    @property
+    def url(self) -> str | None:
+        """The file's address, unless it is on the hub or local."""
+        is_url = self.repository.startswith(("https://", "http://"))
+        return f"{self.repository.rstrip('/')}/{self.file}" if is_url else None
+
+    @property
+    def origin(self) -> str:
+        return self.url or self.repository
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,13 @@ class Needs(Record):
         later_frames: Looks at frames after the one it answers, so it cannot run live.
         frames_between: Reads every frame between the prompt and the wanted ones.
         gpu: Cannot run on a CPU.
+        single_animal: Takes one animal. Each gets passes of its own.
+        min_frames: A shorter clip has its last frame repeated.
+        max_frames: A longer clip is tracked in overlapping windows.
+        keypoints: Its fixed skeleton, which is matched to the prompt's keypoints by name.
+        boxes: Is given a box for each animal on each wanted frame.
+        isolated: Always runs in a subprocess.
+        full_precision: Runs in torch at fp32, whatever was chosen for the run.
     """
 
     forward_only: bool = False
@@ -39,6 +60,46 @@ class Needs(Record):
     later_frames: bool = False
     frames_between: bool = True
     gpu: bool = False
+    single_animal: bool = False
+    min_frames: int = 1
+    max_frames: int | None = None
+    keypoints: tuple[str, ...] = ()
+    boxes: bool = False
+    isolated: bool = False
+    full_precision: bool = False
+
+    def __post_init__(self) -> None:
+        if self.max_frames is not None and self.max_frames < max(2, self.min_frames):
+            raise ValueError(f"max_frames must be at least {max(2, self.min_frames)}")
+
+
+@dataclass(frozen=True)
+class Environment(Record):
+    """The packages of an environment that `bench setup` makes, in the order of installation."""
+
+    gigabytes: float
+    conda: tuple[str, ...]
+    pip: tuple[str, ...] = ()
+    pip_without_dependencies: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Upstream(Record):
+    """Someone else's code, which the user has as a package or as a checkout.
+
+    Attributes:
+        url: Where its authors explain how to get it.
+        packages: Its top-level packages.
+        landmark: A file in the first of them, which tells it from others of that name.
+        pip_names: By module, for the libraries that are installed under another name.
+    """
+
+    name: str
+    url: str
+    packages: tuple[str, ...]
+    landmark: str
+    pip_names: dict[str, str] = field(default_factory=dict)
+    environment: Environment | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +133,8 @@ class MethodRecord(Component):
         backbone: The name of the feature extractor that is passed to the class.
         backbone_settings: Changes to that backbone's own settings.
         tuned_on: The data on which the settings were chosen.
+        upstream: The name of the code that it adapts.
+        timeout: Seconds for which it may be silent in a subprocess before the clip fails.
         typical_ms: Rough time per frame on two CPU cores. Used only to estimate a run's length.
     """
 
@@ -82,4 +145,10 @@ class MethodRecord(Component):
     backbone: str | None = None
     backbone_settings: dict[str, Any] = field(default_factory=dict)
     tuned_on: tuple[str, ...] = ()
+    upstream: str | None = None
+    timeout: float = 1800
     typical_ms: float | None = None
+
+    def __post_init__(self) -> None:
+        if not self.timeout > 0:
+            raise ValueError("timeout must be above 0")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from faunabench.bench.core.errors import TrackerError
 from faunabench.bench.core.frames import Frames
 from faunabench.bench.core.prompt import Prompt
 from faunabench.bench.core.tracks import Tracks
@@ -24,6 +25,13 @@ class Boxes:
 
     source: str
     corners: np.ndarray
+
+    @classmethod
+    def on_frames(cls, source: str, length: int, frames: np.ndarray, corners: np.ndarray) -> Boxes:
+        """Boxes for a clip of that length, given the corners on some of its frames."""
+        everywhere = np.full((length, *corners.shape[1:]), np.nan)
+        everywhere[frames] = corners
+        return cls(source, everywhere)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +55,11 @@ class Task:
         """`wanted`, spelled out."""
         return np.arange(len(self.frames)) if self.wanted is None else self.wanted
 
+    def on_frames(self, numbers: np.ndarray, prompt: Prompt, wanted: np.ndarray | None) -> Task:
+        """A task whose frame i is frame `numbers[i]` of this one, with its boxes."""
+        boxes = self.boxes and replace(self.boxes, corners=self.boxes.corners[numbers])
+        return Task(self.frames.select(numbers), prompt, wanted, boxes)
+
 
 @runtime_checkable
 class Tracker(Protocol):
@@ -54,3 +67,21 @@ class Tracker(Protocol):
 
     def track(self, task: Task) -> Iterator[Tracks]:
         """Yield answers, any number of frames at a time and in any order."""
+
+
+def checked_answer(chunk: object, task: Task) -> Tracks:
+    """What a tracker yielded, unless it breaks the interface."""
+    if not isinstance(chunk, Tracks):
+        raise TrackerError(f"track() must yield Tracks, not {type(chunk).__name__}")
+    if chunk.points.shape[1:3] != task.prompt.shape:
+        raise TrackerError(
+            f"the tracker answered for {chunk.points.shape[1:3]} animals and keypoints, "
+            f"but the prompt has {task.prompt.shape}"
+        )
+    outside = chunk.frames[(chunk.frames < 0) | (chunk.frames >= len(task.frames))]
+    if outside.size:
+        raise TrackerError(
+            f"the tracker answered for frame {outside[0]}, "
+            f"but was given frames 0 to {len(task.frames) - 1}"
+        )
+    return chunk

@@ -56,5 +56,9 @@ class Tracks:
             np.zeros(shape, bool),
         )
 
+    def take(self, rows: np.ndarray) -> Tracks:
+        """The rows that indices or a mask choose."""
+        return Tracks(*(values[rows] for values in vars(self).values()))
+
     def __len__(self) -> int:
         return len(self.frames)

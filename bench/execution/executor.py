@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from faunabench.bench.core import Tracker
 from faunabench.bench.core.errors import describe
 from faunabench.bench.execution.store import Result, ResultStore
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.devices import hardware_name
 from faunabench.bench.runtime.progress import Advance, Progress
-from faunabench.bench.runtime.versions import library_versions
-from faunabench.bench.tracking.pipeline import run_task
+from faunabench.bench.tracking.session import LoadedMethod, loaded
 
 
 @dataclass(frozen=True)
@@ -32,18 +30,18 @@ def execute(
         return {}
     method = units[0].method
     outcomes: dict[WorkUnit, Result | Failure] = {}
-    with progress.stage(method.record.name, sum(unit.frame_count for unit in units)) as advance:
-        tracker = method.load()
+    total = sum(unit.frame_count for unit in units)
+    with progress.stage(method.record.name, total) as advance, loaded(method) as tracker:
         for unit in units:
             outcomes[unit] = outcome = _attempt(unit, tracker, advance)
             if isinstance(outcome, Result):
-                store.save(unit, outcome, library_versions())
+                store.save(unit, outcome, method.versions)
             else:
                 progress.note(f"{method.record.name} failed on {unit.clip}: {outcome.cause}.")
     return outcomes
 
 
-def _attempt(unit: WorkUnit, tracker: Tracker, advance: Advance) -> Result | Failure:
+def _attempt(unit: WorkUnit, tracker: LoadedMethod, advance: Advance) -> Result | Failure:
     done = 0.0
 
     def report(wanted_frames: float) -> None:
@@ -53,7 +51,7 @@ def _attempt(unit: WorkUnit, tracker: Tracker, advance: Advance) -> Result | Fai
         advance(amount)
 
     try:
-        tracked = run_task(tracker, unit.method.record.needs, unit.task, report)
+        tracked = tracker.run(unit.task, report)
     except (Exception, SystemExit) as error:
         return Failure(describe(error))
     finally:

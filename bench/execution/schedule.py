@@ -36,6 +36,14 @@ class Schedule:
         """What became of a unit that is no longer pending."""
         return self._outcomes[self._store.path(unit)]
 
+    def files(self, units: Iterable[WorkUnit]) -> dict[str, str]:
+        """By clip, where in the store the results of those that finished are."""
+        return {
+            unit.clip: self._store.path(unit).relative_to(self._store.folder).as_posix()
+            for unit in units
+            if isinstance(self.outcome(unit), Result)
+        }
+
     def describe(self) -> str:
         """How much is reused, how much is left, and roughly how long that will take."""
         pending = self.pending

@@ -1,6 +1,7 @@
 """Finished work: one Parquet file for each unit, which is never rewritten with other content."""
 
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from faunabench.bench.core import Tracks
+from faunabench.bench.core import Prompt, Task, Tracks
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.files import atomic_path, file_name
 from faunabench.bench.tracking.pipeline import Tracked
 
 FORMAT_VERSION = 1
-_METADATA_KEY = b"faunabench"
+METADATA_KEY = b"faunabench"
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,7 @@ class ResultStore:
 
     def save(self, unit: WorkUnit, result: Result, versions: dict[str, str]) -> None:
         """Write a result atomically, with how it was made."""
-        tracked, prompt = result.tracked, unit.task.prompt
-        tracks = tracked.tracks
-        row, animal, keypoint = np.indices(tracks.visible.shape).reshape(3, -1)
+        tracked = result.tracked
         metadata = {
             "format_version": FORMAT_VERSION,
             "key": unit.key,
@@ -52,10 +51,47 @@ class ResultStore:
             "seconds": tracked.seconds,
             "frames_answered": tracked.frames_answered,
             "reversed_passes": tracked.reversed_passes,
+            "windowed_passes": tracked.windowed_passes,
             "hardware": result.hardware,
             "versions": versions,
         }
-        columns = {
+        table = tracks_table(tracked.tracks, unit.task.prompt)
+        table = table.replace_schema_metadata({METADATA_KEY: json.dumps(metadata)})
+        with atomic_path(self.path(unit)) as scratch:
+            pq.write_table(table, scratch, write_page_checksum=True)
+
+    def load(self, unit: WorkUnit) -> Result | None:
+        """The unit's result, or None if there is none or it is damaged."""
+        return self.read(self.path(unit), unit.task, unit.key)
+
+    def read(self, path: Path, task: Task, key: str | None = None) -> Result | None:
+        """Likewise for a file that is known to answer the task. Without a key, any will do."""
+        try:
+            table, metadata = read_table(path)
+            tracked = Tracked(
+                tracks_from_table(table, task),
+                metadata["seconds"],
+                metadata["frames_answered"],
+                metadata["reversed_passes"],
+                metadata.get("windowed_passes", 0),
+            )
+            return Result(tracked, metadata["hardware"]) if key in (None, metadata["key"]) else None
+        except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+            return None
+
+
+def read_table(path: Path) -> tuple[pa.Table, dict[str, Any]]:
+    """A Parquet file of ours, with its checksums verified, and its metadata."""
+    with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        table = file.read(use_threads=False)
+    return table, json.loads(table.schema.metadata[METADATA_KEY])
+
+
+def tracks_table(tracks: Tracks, prompt: Prompt) -> pa.Table:
+    """The columns of the tracks CSV."""
+    row, animal, keypoint = np.indices(tracks.visible.shape).reshape(3, -1)
+    return pa.table(
+        {
             "frame": tracks.frames[row],
             "individual": pa.array(prompt.individuals).take(animal),
             "keypoint": pa.array(prompt.keypoints).take(keypoint),
@@ -64,31 +100,14 @@ class ResultStore:
             "confidence": tracks.confidence.ravel(),
             "visible": tracks.visible.ravel(),
         }
-        table = pa.table(columns, metadata={_METADATA_KEY: json.dumps(metadata)})
-        with atomic_path(self.path(unit)) as scratch:
-            pq.write_table(table, scratch, write_page_checksum=True)
-
-    def load(self, unit: WorkUnit) -> Result | None:
-        """The unit's result, or None if there is none or it is damaged."""
-        try:
-            with pq.ParquetFile(self.path(unit), page_checksum_verification=True) as file:
-                table = file.read(use_threads=False)
-            metadata = json.loads(table.schema.metadata[_METADATA_KEY])
-            return _result(table, metadata, unit) if metadata["key"] == unit.key else None
-        except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
-            return None
+    )
 
 
-def _result(table: pa.Table, metadata: dict[str, Any], unit: WorkUnit) -> Result:
-    frames = unit.task.wanted_frames
+def tracks_from_table(table: pa.Table, task: Task) -> Tracks:
+    """The task's wanted frames, from the first rows of such a table."""
+    shape = (len(task.wanted_frames), *task.prompt.shape)
+    rows = table.slice(0, math.prod(shape))
     x, y, confidence, visible = (
-        table[name].to_numpy().reshape(len(frames), *unit.task.prompt.shape)
-        for name in ("x", "y", "confidence", "visible")
+        rows[name].to_numpy().reshape(shape) for name in ("x", "y", "confidence", "visible")
     )
-    tracked = Tracked(
-        Tracks(frames, np.stack([x, y], axis=-1), confidence, visible),
-        metadata["seconds"],
-        metadata["frames_answered"],
-        metadata["reversed_passes"],
-    )
-    return Result(tracked, metadata["hardware"])
+    return Tracks(task.wanted_frames, np.stack([x, y], axis=-1), confidence, visible)

@@ -9,6 +9,12 @@ from faunabench.bench.tracking.pipeline import frames_to_process
 from faunabench.bench.tracking.preparation import PreparedMethod
 
 
+def task_key(task: Task) -> str:
+    """A digest of all that a tracker is given."""
+    boxes = task.boxes and vars(task.boxes)
+    return digest_values(task.frames.key, asdict(task.prompt), task.wanted, boxes)
+
+
 @dataclass(frozen=True, eq=False)
 class WorkUnit:
     """Its names say where a result is filed; its key says whether that result still applies."""
@@ -21,11 +27,7 @@ class WorkUnit:
     @cached_property
     def key(self) -> str:
         """A digest of all that can change the answer."""
-        task = self.task
-        boxes = task.boxes and vars(task.boxes)
-        return digest_values(
-            self.method.identity, task.frames.key, asdict(task.prompt), task.wanted, boxes
-        )
+        return digest_values(self.method.identity, task_key(self.task))
 
     @cached_property
     def frame_count(self) -> int:
@@ -34,5 +36,10 @@ class WorkUnit:
     @property
     def estimated_seconds(self) -> float | None:
         """On two CPU cores, if the method's record gives a speed."""
-        typical_ms = self.method.record.typical_ms
-        return None if typical_ms is None else self.frame_count * typical_ms / 1000
+        if self.method.record.typical_ms is None:
+            return None
+        records = [each.record for each in (self.method, self.method.box_tracker) if each]
+        costs = (
+            frames_to_process(each.needs, self.task) * (each.typical_ms or 0) for each in records
+        )
+        return sum(costs) / 1000

@@ -1,14 +1,13 @@
 """Prompt CSV: `frame,keypoint,x,y`, and optionally `individual`."""
 
 import math
-import unicodedata
 from pathlib import Path
 
 import numpy as np
 
 from faunabench.bench.core import InputError, Prompt
 from faunabench.bench.core.limits import MAX_PROMPT_ENTRIES, MAX_PROMPT_POINTS
-from faunabench.bench.formats.tables import Row, read_rows
+from faunabench.bench.formats.tables import folded, read_rows, write_rows
 
 DEFAULT_INDIVIDUAL = "animal"
 
@@ -22,9 +21,7 @@ class Names:
 
     def index(self, name: str) -> int:
         """The name's position, after adding it if it is new."""
-        index = self._indices.setdefault(
-            unicodedata.normalize("NFKC", name).casefold(), len(self.spellings)
-        )
+        index = self._indices.setdefault(folded(name), len(self.spellings))
         if index == len(self.spellings):
             self.spellings.append(name)
         return index
@@ -43,7 +40,7 @@ def read_prompt(path: Path) -> Prompt:
         keypoint = keypoints.index(row.text("keypoint"))
         if len(individuals.spellings) * len(keypoints.spellings) > MAX_PROMPT_POINTS:
             raise row.error(f"over the limit of {MAX_PROMPT_POINTS:,} animals × keypoints")
-        position = _position(row)
+        position = row.position()
         if position and marks.setdefault((row.frame(), animal, keypoint), position) != position:
             raise row.error(
                 f"'{row.text('keypoint')}' is marked twice on frame {row.frame()}; "
@@ -64,8 +61,12 @@ def read_prompt(path: Path) -> Prompt:
     return Prompt(frames, points, names, tuple(keypoints.spellings))
 
 
-def _position(row: Row) -> tuple[float, float] | None:
-    x, y = row.number("x"), row.number("y")
-    if math.isnan(x) != math.isnan(y):
-        raise row.error("give both x and y, or neither")
-    return None if math.isnan(x) else (x, y)
+def write_prompt(path: Path, prompt: Prompt) -> None:
+    """Write a row for each mark."""
+    rows = (
+        (prompt.frames[row], prompt.individuals[animal], prompt.keypoints[keypoint], x, y)
+        for (row, animal, keypoint), (x, y) in zip(
+            np.argwhere(prompt.marked), prompt.points[prompt.marked], strict=True
+        )
+    )
+    write_rows(path, ("frame", "individual", "keypoint", "x", "y"), rows)

@@ -5,7 +5,7 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any
 
 from faunabench.bench.core import InputError
 from faunabench.bench.core.limits import MAX_LABEL_BYTES
+from faunabench.bench.runtime.files import atomic_path
 
 _SEPARATORS = ",;\t| "
 _LINES_ABOVE_HEADER = 50
@@ -64,6 +65,13 @@ class Row:
             raise self.error(f"{column} is '{cell}', which is not a number")
         return value
 
+    def position(self) -> tuple[float, float] | None:
+        """The `x` and `y` cells. None if both are blank."""
+        x, y = self.number("x"), self.number("y")
+        if math.isnan(x) != math.isnan(y):
+            raise self.error("give both x and y, or neither")
+        return None if math.isnan(x) else (x, y)
+
     def frame(self) -> int:
         """The `frame` cell."""
         value = self.number("frame")
@@ -95,6 +103,26 @@ def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
             yield row
     except csv.Error as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Write a CSV atomically. Text stays text, and NaN is left blank."""
+    with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, float):
+        # Four places, since three read as thousands where the decimal mark is a comma.
+        return "" if math.isnan(value) else f"{value:.4f}"
+    return as_text(value) if isinstance(value, str) else value
+
+
+def folded(name: str) -> str:
+    """The same text for spellings that differ only in case or encoding."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def as_text(name: str) -> str:

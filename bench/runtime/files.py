@@ -23,6 +23,12 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("faunabench")
 
 
+def settings_folder() -> Path:
+    """Where the user's choices are kept: apart from the cache, unless they chose that folder."""
+    chosen = os.environ.get("FAUNABENCH_CACHE")
+    return cache_folder() if chosen else platformdirs.user_config_path("faunabench")
+
+
 @contextmanager
 def atomic_path(destination: Path) -> Iterator[Path]:
     """Give a scratch path for a file or folder, and move it to `destination` on success."""

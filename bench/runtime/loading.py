@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from faunabench.bench.core import Tracker, TrackerError
 from faunabench.bench.runtime.devices import Compute
 
 
@@ -42,6 +43,14 @@ class Blueprint:
         if "compute" in inspect.signature(factory).parameters:
             arguments["compute"] = compute
         return factory(**arguments)
+
+
+def build_tracker(blueprint: Blueprint, compute: Compute) -> Tracker:
+    """Build, and insist on the interface."""
+    tracker = blueprint.build(compute)
+    if not isinstance(tracker, Tracker):
+        raise TrackerError("its class has no method `track(self, task)`")
+    return tracker
 
 
 def split_loader(loader: str) -> tuple[str, str]:

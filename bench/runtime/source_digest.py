@@ -1,12 +1,13 @@
 """A digest of the code behind a module, found without running that code."""
 
 import ast
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from faunabench.bench.runtime.digests import digest_values
+from faunabench.bench.runtime.digests import digest_files, digest_values
 
 
 def source_file(module: str) -> Path | None:
@@ -35,6 +36,16 @@ def digest_source(*modules: str) -> str:
             for level, name in imports:
                 pending.extend(_imported_files(file, level, name, packages))
     return digest_values(sorted(digests.values()))
+
+
+def digest_folders(folders: Iterable[Path]) -> str:
+    """Digest the bytes of all Python files below the folders, less any environment among them."""
+    files: list[Path] = []
+    for folder in folders:
+        for parent, below, names in os.walk(folder):
+            below[:] = sorted(set(below) - {".git", "site-packages"})
+            files += [Path(parent, name) for name in sorted(names) if name.endswith(".py")]
+    return digest_files(filter(Path.is_file, files))
 
 
 @lru_cache(maxsize=1024)

@@ -1,17 +1,18 @@
 """The one evaluator: predictions in, a ranked board out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import combinations
 
 import numpy as np
 
-from faunabench.bench.core import InputError, MethodUnavailableError, Tracks
+from faunabench.bench.core import InputError, MethodUnavailableError, Task, Tracks
 from faunabench.bench.datasets.clips import Dataset
+from faunabench.bench.scoring.common import score_common
 from faunabench.bench.scoring.points import PointTable, tabulate
 from faunabench.bench.scoring.protocols import Protocol
-from faunabench.bench.scoring.results import Board, Comparison, Estimate, Row
+from faunabench.bench.scoring.results import NO_BOXES, Board, Comparison, Estimate, Row
 from faunabench.bench.scoring.statistics import ALPHA, holm, paired_p
 from faunabench.bench.scoring.tallies import Tally, Verdicts, break_down
 from faunabench.bench.scoring.trials import make_trials
@@ -24,6 +25,7 @@ class Entry:
     Attributes:
         predicted: (N, 2) for the evaluator's points. NaN where there is no answer.
         failures: The cause, for each clip that failed.
+        keypoints: Those of the dataset that the method covers. None means all.
     """
 
     method: str
@@ -31,6 +33,10 @@ class Entry:
     failures: dict[str, str] = field(default_factory=dict)
     ms_per_frame: float | None = None
     hardware: str | None = None
+    boxes: str = NO_BOXES
+    keypoints: Sequence[str] | None = None
+    windowed_clips: int = 0
+    submitted: bool = False
 
 
 class Evaluator:
@@ -49,6 +55,15 @@ class Evaluator:
     @cached_property
     def table(self) -> PointTable:
         return tabulate(self.trials, self.dataset.skeleton, self.protocol)
+
+    @cached_property
+    def tasks(self) -> dict[str, Task]:
+        """The trials' tasks, by clip."""
+        return {trial.clip.name: trial.task for trial in self.trials}
+
+    @property
+    def keypoints(self) -> tuple[str, ...]:
+        return self.trials[0].task.prompt.keypoints
 
     def predicted(self, tracks: Sequence[Tracks | None]) -> np.ndarray:
         """An entry's (N, 2) answers, from the tracks of each trial, None for one that failed."""
@@ -71,6 +86,11 @@ class Evaluator:
 
         tally = Tally(table, None, pooled=self.protocol.pooled)
         rows = [self._scored_row(entry, tally, verdicts) for entry in entries]
+        covered = {
+            row.method: self.keypoints if row.keypoints is None else row.keypoints for row in rows
+        }
+        common = score_common(table, verdicts, covered, pooled=self.protocol.pooled)
+        rows = [replace(row, common_metrics=common.scores.get(row.method)) for row in rows]
         rows.sort(key=lambda row: -_score(row, ranked_by))
         comparisons = {
             metric: self._compare([row.method for row in rows], metric, tally, verdicts)
@@ -99,7 +119,9 @@ class Evaluator:
             comparisons=[each for family in comparisons.values() for each in family],
             breakdowns=break_down(table, verdicts, pooled=self.protocol.pooled),
             verdict=_verdict(rows, ranked_by, len(tally.weights(ranked_by))),
-            notes=self._notes(),
+            notes=self._notes() + [note for row in rows for note in self._notes_on(row)],
+            common_keypoints=common.keypoints,
+            common_points=common.points,
         )
 
     @property
@@ -115,9 +137,10 @@ class Evaluator:
 
     def _scored_row(self, entry: Entry, tally: Tally, verdicts: Verdicts) -> Row:
         metrics = {
-            metric: Estimate(*map(_figure, tally.estimates(by_method[entry.method], metric)[0]))
+            metric: tally.first_estimate(by_method[entry.method], metric)
             for metric, by_method in verdicts.items()
         }
+        covered = list(self.keypoints if entry.keypoints is None else entry.keypoints)
         return self._row(
             method=entry.method,
             status="incomplete" if entry.failures else "ok",
@@ -128,6 +151,10 @@ class Evaluator:
             ms_per_frame=entry.ms_per_frame,
             hardware=entry.hardware,
             failures=entry.failures,
+            boxes=entry.boxes,
+            keypoints=covered if len(covered) < len(self.keypoints) else None,
+            windowed_clips=entry.windowed_clips,
+            submitted=entry.submitted,
         )
 
     def _compare(
@@ -163,6 +190,17 @@ class Evaluator:
                 )
         return notes
 
+    def _notes_on(self, row: Row) -> Iterator[str]:
+        if row.uses_true_boxes:
+            yield f"{row.method} was given the true boxes, which a user would not have."
+        if row.keypoints is not None:
+            yield (
+                f"{row.method} covers {len(row.keypoints)} of {len(self.keypoints)} keypoints; "
+                "the others count as wrong."
+            )
+        if row.windowed_clips:
+            yield f"{row.method} tracked {row.windowed_clips} of {row.clips} clips in windows."
+
 
 def _figure(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
@@ -193,6 +231,7 @@ def _verdict(rows: list[Row], metric: str, videos: int) -> str:
         return "No method could run."
     leader, others = rows[0], rows[1:]
     score = f"{_score(leader, metric):.1f} at {metric}"
+    score += " given the true boxes" * leader.uses_true_boxes
     evidence = f"{videos} video{'s' * (videos != 1)}"
     if not others:
         return f"{leader.method} scores {score}; no other method ran."

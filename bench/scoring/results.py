@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+NO_BOXES = "none"
+TRUE_BOXES = "truth"
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -18,6 +21,11 @@ class Row:
     """One method on one board.
 
     Attributes:
+        boxes: Where its boxes came from: "none", "truth", "file" or a box tracker.
+        keypoints: Those that it covers, unless that is all.
+        common_metrics: Its scores on the board's common keypoints, if there is such a view.
+        windowed_clips: How many clips were too long for it, and were tracked in windows.
+        submitted: Whether its predictions were made elsewhere.
         rank: From 1, by the board's ranking metric.
         p_against_leader: Corrected over the comparisons with the leader.
         tied_with_leader: Whether the videos cannot tell it from the leader. None if untested.
@@ -28,7 +36,7 @@ class Row:
     dataset: str
     protocol: str
     reference: str
-    boxes: str = "none"
+    boxes: str = NO_BOXES
     fold: str | None = None
     method: str
     status: Literal["ok", "incomplete", "unavailable"]
@@ -46,6 +54,14 @@ class Row:
     failures: dict[str, str] = field(default_factory=dict)
     cause: str | None = None
     remedy: str | None = None
+    keypoints: list[str] | None = None
+    common_metrics: dict[str, Estimate] | None = None
+    windowed_clips: int = 0
+    submitted: bool = False
+
+    @property
+    def uses_true_boxes(self) -> bool:
+        return self.boxes == TRUE_BOXES
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +101,7 @@ class Board:
         metrics: Their names, the one that ranks coming first.
         rows: From best to worst, then the methods that could not run.
         verdict: One sentence on who leads and whether the evidence supports it.
+        common_keypoints: Those that all methods cover. Empty if they all cover everything.
     """
 
     dataset: str
@@ -104,6 +121,8 @@ class Board:
     breakdowns: list[Breakdown]
     verdict: str
     notes: list[str]
+    common_keypoints: list[str] = field(default_factory=list)
+    common_points: int = 0
 
     @property
     def title(self) -> str:
@@ -113,6 +132,12 @@ class Board:
     @property
     def ranked_rows(self) -> list[Row]:
         return [row for row in self.rows if row.rank]
+
+    @property
+    def common_scores(self) -> list[tuple[Row, dict[str, Estimate]]]:
+        """The rows that have scores on the common keypoints, from best to worst there."""
+        pairs = [(row, row.common_metrics) for row in self.rows if row.common_metrics]
+        return sorted(pairs, key=lambda pair: -(pair[1][self.metrics[0]].value or 0))
 
     @property
     def unavailable_rows(self) -> list[Row]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from faunabench.bench.scoring.points import Grouping, PointTable
-from faunabench.bench.scoring.results import Breakdown
+from faunabench.bench.scoring.results import Breakdown, Estimate
 from faunabench.bench.scoring.statistics import estimate
 
 Verdicts = Mapping[str, Mapping[str, np.ndarray]]
@@ -38,6 +38,10 @@ class Tally:
         kept = counts > 0
         hits, groups = self._per_cell(correct)[kept], self._groups[kept]
         return 100 * estimate(hits, counts[kept], groups, self._group_count, pooled=self._pooled)
+
+    def first_estimate(self, correct: np.ndarray, metric: str) -> Estimate:
+        """The score of the first group, which without a grouping is the only one."""
+        return Estimate(*_nullable(self.estimates(correct, metric))[0])
 
     def rates(self, correct: np.ndarray, metric: str) -> np.ndarray:
         """The share correct in each cell that the metric covers."""

@@ -44,6 +44,13 @@ def find_methods(names: Sequence[str]) -> list[Method]:
     return list(found.values())
 
 
+def find_method(name: str) -> Method:
+    """Resolve the name of exactly one method."""
+    if name.lower() == "all":
+        raise InputError("name one method, not `all`")
+    return _find(name, known_methods())
+
+
 def _find(name: str, known: dict[str, Method]) -> Method:
     module, class_name = split_loader(name)
     if module.endswith(".py"):
@@ -63,12 +70,25 @@ def _from_yaml(path: Path) -> MethodRecord:
     return validate(MethodRecord, {"name": path.stem, **_fields(path)}, path)
 
 
-def _fields(path: Path) -> dict[str, Any]:
-    """A record's fields, laid over those of the shipped method that it `extends`."""
+def _own_fields(path: Path) -> dict[str, Any]:
+    """A record's fields, with paths taken from the file's folder."""
     fields = read_yaml(path)
     module, class_name = split_loader(str(fields.get("loader", "")))
     if module.endswith(".py"):
         fields["loader"] = f"{(path.parent / module).resolve()}:{class_name}"
+    if isinstance(fields.get("weights"), str):
+        file = str((path.parent / Path(fields["weights"]).expanduser()).resolve())
+        fields["weights"] = {"repository": "", "file": file, "megabytes": 0}
+    if isinstance(fields.get("settings"), dict):
+        for key, value in fields["settings"].items():
+            if isinstance(value, str) and value.startswith(("./", "../")):
+                fields["settings"][key] = str((path.parent / value).resolve())
+    return fields
+
+
+def _fields(path: Path) -> dict[str, Any]:
+    """A record's fields, laid over those of the shipped method that it `extends`."""
+    fields = _own_fields(path)
     if "extends" not in fields:
         return fields
     parent = str(fields.pop("extends"))

@@ -1,14 +1,14 @@
 """A method as selected for a run: its record, its backbone and the user's changes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from faunabench.bench.core import InputError
-from faunabench.bench.core.records import Component, MethodRecord
+from faunabench.bench.core.records import Component, MethodRecord, Needs, Upstream
 from faunabench.bench.runtime.configs import read_record, shipped, validate
 
 
@@ -25,17 +25,18 @@ class Method:
     backbone: Component | None = None
     weights_path: Path | None = None
     fault: str | None = None
+    upstream: Upstream | None = None
 
     @classmethod
     def from_record(cls, record: MethodRecord) -> "Method":
-        """Look up the record's backbone and apply the settings that the record gives it."""
-        if record.backbone is None:
-            return cls(record)
-        known = shipped("backbones")
-        if record.backbone not in known:
-            raise InputError(f"unknown backbone '{record.backbone}'; choose {', '.join(known)}")
-        backbone = read_record(Component, known[record.backbone])
-        return cls(record, replace(backbone, settings=backbone.settings | record.backbone_settings))
+        """Look up the record's upstream, and its backbone with the settings that it gives that."""
+        upstream = backbone = None
+        if record.upstream is not None:
+            upstream = read_record(Upstream, _shipped_file("upstream", record.upstream))
+        if record.backbone is not None:
+            backbone = read_record(Component, _shipped_file("backbone", record.backbone))
+            backbone = replace(backbone, settings=backbone.settings | record.backbone_settings)
+        return cls(record, backbone, upstream=upstream)
 
     @property
     def name(self) -> str:
@@ -70,14 +71,26 @@ class Method:
 
     def accepts(self, key: str) -> bool:
         """Whether `--set` can change this key."""
-        return key in self.settings or (key == "weights" and self.weighted_component is not None)
+        of_the_harness = {
+            "weights": self.weighted_component is not None,
+            "max_frames": self.record.needs.max_frames is not None,
+            "timeout": True,
+        }
+        return key in self.settings or of_the_harness.get(key, False)
 
     def with_setting(self, key: str, value: Any) -> "Method":
         """A copy with one accepted key changed. Text is read as the type of the present value."""
         if key == "weights":
             return replace(self, weights_path=Path(value).expanduser())
-        value = _like(self.settings[key], value, f"--set {key}")
-        record = self.record
+        record, origin = self.record, f"--set {key}"
+        if key not in self.settings:
+            if key == "timeout":
+                return replace(
+                    self, record=validate(MethodRecord, asdict(record) | {key: value}, origin)
+                )
+            needs = validate(Needs, asdict(record.needs) | {key: value}, origin)
+            return replace(self, record=replace(record, needs=needs))
+        value = _like(self.settings[key], value, origin)
         if key == "backbone":
             record = replace(record, backbone=value)
         elif key.startswith("backbone."):
@@ -105,6 +118,13 @@ def apply_settings(methods: Sequence[Method], settings: Mapping[str, Any]) -> li
             for method, targeted in zip(changed, targets, strict=True)
         ]
     return changed
+
+
+def _shipped_file(kind: str, name: str) -> Path:
+    known = shipped(f"{kind}s")
+    if name not in known:
+        raise InputError(f"unknown {kind} '{name}'; choose {', '.join(known)}")
+    return known[name]
 
 
 def _like(present: Any, value: Any, origin: str) -> Any:

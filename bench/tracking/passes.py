@@ -33,6 +33,10 @@ class Pass:
         """The task's numbers for frames of this pass."""
         return self.order.start + positions * self.order.step
 
+    def too_long(self, needs: Needs) -> bool:
+        """Whether it must be made in windows."""
+        return needs.max_frames is not None and len(self.order) > needs.max_frames
+
     def as_task(self, whole: Task) -> Task:
         """The task that the tracker sees, with frames numbered from 0 in its order."""
         order, step = np.asarray(self.order), self.order.step
@@ -44,14 +48,26 @@ class Pass:
         wanted = None
         if whole.wanted is not None:
             wanted = self.positions(_within(whole.wanted, order.min(), order.max()))[::step]
-        boxes = whole.boxes and replace(whole.boxes, corners=whole.boxes.corners[order])
-        return Task(whole.frames.select(order), prompt, wanted, boxes)
+        return whole.on_frames(order, prompt, wanted)
 
 
 def plan_passes(task: Task, needs: Needs) -> list[Pass]:
     """Cover every wanted frame of every marked point once, reading no more frames than needed."""
+    prompts = _each_animal(task.prompt) if needs.single_animal else [task.prompt]
     wanted, end = task.wanted_frames, len(task.frames) - 1
-    prompt = task.prompt
+    return [each for prompt in prompts for each in _passes_for(prompt, needs, wanted, end)]
+
+
+def _each_animal(prompt: Prompt) -> Iterator[Prompt]:
+    """For each animal that is marked, a prompt in which the others are not."""
+    for animal in np.flatnonzero(prompt.marked.any(axis=(0, 2))):
+        rows = prompt.marked[:, animal].any(axis=1)
+        points = np.full_like(prompt.points[rows], np.nan)
+        points[:, animal] = prompt.points[rows, animal]
+        yield replace(prompt, frames=prompt.frames[rows], points=points)
+
+
+def _passes_for(prompt: Prompt, needs: Needs, wanted: np.ndarray, end: int) -> list[Pass]:
     asked = prompt.marked.any(axis=0)
     if needs.single_prompt:
         shares = list(_nearest_prompt_shares(prompt, end))
@@ -59,10 +75,12 @@ def plan_passes(task: Task, needs: Needs) -> list[Pass]:
         shares = [(prompt, np.zeros(prompt.shape, int), np.where(asked, end, -1))]
     passes = []
     for marks, first, last in shares:
-        if needs.forward_only:
+        both_ways = _pass(marks, first, last, wanted, step=1)
+        # Windows lead away from the prompt, so they too go one way at a time.
+        if needs.forward_only or any(each.too_long(needs) for each in both_ways):
             passes += _one_way_passes(marks, first, last, wanted)
         else:
-            passes += _pass(marks, first, last, wanted, step=1)
+            passes += both_ways
     return passes
 
 

@@ -2,13 +2,16 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from faunabench.bench.core import Prompt, Task, Tracker, TrackerError, Tracks
 from faunabench.bench.core.records import Needs
 from faunabench.bench.runtime.progress import Advance, ignore
+from faunabench.bench.tracking.fitting import track_fitted
 from faunabench.bench.tracking.passes import Pass, plan_passes
+from faunabench.bench.tracking.windows import track_in_windows
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,14 @@ class Tracked:
         seconds: Wall-clock time, decoding included.
         frames_answered: How many frames the tracker answered, wanted or not.
         reversed_passes: How often frames were played to it backwards.
+        windowed_passes: How many passes were too long for it, and were made in windows.
     """
 
     tracks: Tracks
     seconds: float
     frames_answered: int
     reversed_passes: int
+    windowed_passes: int = 0
 
 
 def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = ignore) -> Tracked:
@@ -37,6 +42,8 @@ def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = igno
         task: What to track.
         advance: Told of progress, in steps that add up to the number of wanted frames.
     """
+    if needs.boxes and task.boxes is None:
+        raise TrackerError("the tracker needs boxes, and the task has none")
     start = time.perf_counter()
     result = Tracks.unanswered(task.wanted_frames, *task.prompt.shape)
     answered = np.zeros(len(task.frames), bool)
@@ -44,8 +51,7 @@ def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = igno
     subtasks = [each.as_task(task) for each in passes]
     step = len(result) / max(1, sum(len(subtask.wanted_frames) for subtask in subtasks))
     for each, subtask in zip(passes, subtasks, strict=True):
-        for chunk in tracker.track(subtask):
-            _check(chunk, subtask)
+        for chunk in track_in_windows(partial(track_fitted, tracker, needs), needs, subtask):
             answered[each.numbers(chunk.frames)] = True
             advance(step * _keep(result, chunk, each))
     _restore_marks(result, task.prompt)
@@ -54,6 +60,7 @@ def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = igno
         time.perf_counter() - start,
         int(answered.sum()),
         sum(each.order.step < 0 for each in passes),
+        sum(each.too_long(needs) for each in passes),
     )
 
 
@@ -62,22 +69,6 @@ def frames_to_process(needs: Needs, task: Task) -> int:
     if needs.frames_between:
         return sum(len(each.order) for each in plan_passes(task, needs))
     return len(task.wanted_frames)
-
-
-def _check(chunk: object, task: Task) -> None:
-    if not isinstance(chunk, Tracks):
-        raise TrackerError(f"track() must yield Tracks, not {type(chunk).__name__}")
-    if chunk.points.shape[1:3] != task.prompt.shape:
-        raise TrackerError(
-            f"the tracker answered for {chunk.points.shape[1:3]} animals and keypoints, "
-            f"but the prompt has {task.prompt.shape}"
-        )
-    outside = chunk.frames[(chunk.frames < 0) | (chunk.frames >= len(task.frames))]
-    if outside.size:
-        raise TrackerError(
-            f"the tracker answered for frame {outside[0]}, "
-            f"but was given frames 0 to {len(task.frames) - 1}"
-        )
 
 
 def _keep(result: Tracks, chunk: Tracks, source: Pass) -> int:

@@ -1,8 +1,7 @@
 """From a method to a loaded tracker, or to the reason why there cannot be one."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,29 +10,42 @@ from faunabench.bench.core.errors import describe
 from faunabench.bench.core.records import Component, MethodRecord, Weights
 from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.digests import digest_files
-from faunabench.bench.runtime.loading import Blueprint, split_loader
+from faunabench.bench.runtime.isolation.interpreter import Interpreter, Survey
+from faunabench.bench.runtime.isolation.tracker import IsolatedTracker
+from faunabench.bench.runtime.loading import Blueprint, build_tracker, split_loader
 from faunabench.bench.runtime.progress import Progress
-from faunabench.bench.runtime.source_digest import digest_source, source_file
-from faunabench.bench.runtime.weights import download_weights, find_weights
+from faunabench.bench.runtime.source_digest import digest_folders, digest_source
+from faunabench.bench.runtime.versions import library_versions
+from faunabench.bench.runtime.weights import download_weights, plain_copy
 from faunabench.bench.tracking.methods import Method
-
-UNASKED_DOWNLOAD_MEGABYTES = 100
+from faunabench.bench.tracking.readiness import Ready, check_ready, local_weights
 
 # Besides the tracker's own code, these decide what it is shown and what is kept of its answers.
 _HARNESS_MODULES = (
     "faunabench.bench.tracking.pipeline",
+    "faunabench.bench.tracking.boxes",
     "faunabench.bench.media.images",
     "faunabench.bench.media.video",
 )
+_FIRST_SAFE_TORCH = (2, 6)  # before it, a crafted checkpoint can run code despite weights_only
 
 
 @dataclass(frozen=True)
 class PreparedMethod:
-    """A method whose code and weights are on this machine."""
+    """A method whose code and weights are on this machine.
+
+    Attributes:
+        interpreter: What it runs under. None if it runs in this process.
+        survey: What is installed there.
+        box_tracker: The method whose tracks give this one its boxes.
+    """
 
     method: Method
     blueprint: Blueprint
     compute: Compute
+    interpreter: Interpreter | None = None
+    survey: Survey = field(default_factory=lambda: Survey({}, {}))
+    box_tracker: "PreparedMethod | None" = None
 
     @property
     def record(self) -> MethodRecord:
@@ -45,110 +57,102 @@ class PreparedMethod:
         loaders = [split_loader(component.loader) for component in self.method.components]
         parts = filter(None, (self.blueprint, self.blueprint.backbone))
         weights = [Path(part.weights) for part in parts if part.weights]
+        texts = [value for value in self.method.settings.values() if isinstance(value, str)]
+        files = [Path(text) for text in texts if Path(text).suffix and Path(text).is_file()]
         return {
             "classes": [class_name for _, class_name in loaders],
             "code": digest_source(*(module for module, _ in loaders), *_HARNESS_MODULES),
+            "upstream": self._upstream_digest(),
             "weights": digest_files(weights) if weights else None,
             "settings": self.method.settings,
+            "files_in_settings": digest_files(files) if files else None,
             "needs": asdict(self.record.needs),
             "compute": asdict(self.compute) if self.method.uses_torch else None,
+            "box_tracker": self.box_tracker and self.box_tracker.identity,
         }
 
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of our libraries, and of those under the method's own interpreter."""
+        isolated = {f"isolated {name}": each for name, each in self.survey.versions.items()}
+        return library_versions() | isolated
+
     def load(self) -> Tracker:
-        """Import the tracker and load its weights."""
+        """Import the tracker and load its weights, in a subprocess if it is isolated."""
         try:
-            tracker = self.blueprint.build(self.compute)
+            if self.interpreter is None:
+                return build_tracker(self.blueprint, self.compute)
+            tracker = IsolatedTracker(
+                self._safe_blueprint(), self.compute, self.interpreter, self.record.timeout
+            )
+            tracker.start()
         except (Exception, SystemExit) as error:
             remedy = (
                 "Install what it imports."
                 if isinstance(error, ImportError)
-                else "Check its settings and weights."
+                else "Check its code, settings and weights."
             )
             raise MethodUnavailableError(self.method.name, describe(error), remedy) from error
-        if not isinstance(tracker, Tracker):
-            raise MethodUnavailableError(
-                self.method.name, "its class has no `track` method", "Add `track(self, task)`."
-            )
         return tracker
 
+    def _safe_blueprint(self) -> Blueprint:
+        """An old torch is given bare arrays, so that ours is the one to open the checkpoint."""
+        weights = self.blueprint.weights
+        if weights and self.method.upstream and self.survey.older_than("torch", _FIRST_SAFE_TORCH):
+            return replace(self.blueprint, weights=str(plain_copy(Path(weights))))
+        return self.blueprint
 
-def check_ready(method: Method, *, named: bool) -> list[Weights]:
-    """Raise if the method cannot run, else give the weights that are still to be downloaded.
-
-    Args:
-        method: What to check. Nothing is imported, and the network is not used.
-        named: Whether the user asked for it by name, which allows a large download.
-    """
-    if method.fault:
-        raise MethodUnavailableError(method.name, method.fault, "Repair or remove its package.")
-    for component in method.components:
-        _check_code(method.name, component)
-    missing = [
-        component.weights
-        for component in method.components
-        if component.weights and not _local_weights(method, component)
-    ]
-    megabytes = sum(weights.megabytes for weights in missing)
-    if megabytes > UNASKED_DOWNLOAD_MEGABYTES and not named:
-        raise MethodUnavailableError(
-            method.name,
-            f"its weights ({megabytes:.0f} MB) are not downloaded",
-            f"Name it once, as in `bench run --methods {method.name}`.",
-        )
-    return missing
+    def _upstream_digest(self) -> str | None:
+        if upstream := self.method.upstream:
+            folders = [each for name in upstream.packages for each in self.survey.modules[name]]
+            return digest_folders(map(Path, folders))
+        source = self.interpreter and self.interpreter.source
+        return digest_folders([Path(source)]) if source else None
 
 
 def prepare(
     method: Method, compute: Compute, progress: Progress, *, named: bool, download: bool = True
 ) -> PreparedMethod:
     """Check the method and download what it lacks. Without `download` it serves only to plan."""
-    missing = check_ready(method, named=named)
     compute = compute if method.uses_torch else Compute()
+    ready = check_ready(method, named=named, device=compute.device)
+    method, compute = ready.method, _usable_compute(ready, compute, progress)
     if method.record.needs.gpu and compute.device == "cpu":
         raise MethodUnavailableError(method.name, "it needs a GPU", "Run it on a machine with one.")
-    for weights in missing:
+    for weights in ready.missing:
         verb = "Downloading" if download else "Would download"
-        progress.note(f"{verb} {weights.repository} ({weights.megabytes:.0f} MB).")
-        if not download:
-            continue
-        try:
-            download_weights(weights)
-        except Exception as error:
-            raise MethodUnavailableError(
-                method.name,
-                f"{weights.repository} could not be downloaded ({type(error).__name__})",
-                f"Connect to the internet, or copy its {weights.file} here and add "
-                f"`--set {method.name}:weights=PATH`.",
-            ) from error
+        progress.note(f"{verb} {weights.origin} ({weights.megabytes:.0f} MB).")
+        if download:
+            _download(method.name, weights, progress)
 
     def blueprint(component: Component, backbone: Blueprint | None = None) -> Blueprint:
-        weights = _local_weights(method, component)
+        weights = local_weights(method, component)
         path = str(weights) if weights else None
         return Blueprint(component.loader, component.settings, path, backbone)
 
     backbone = blueprint(method.backbone) if method.backbone else None
-    return PreparedMethod(method, blueprint(method.record, backbone), compute)
+    return PreparedMethod(
+        method, blueprint(method.record, backbone), compute, ready.interpreter, ready.survey
+    )
 
 
-def _check_code(name: str, component: Component) -> None:
-    for module in component.requires:
-        if find_spec(module.partition(".")[0]) is None:
-            raise MethodUnavailableError(
-                name, f"the module {module} is not installed", "Install it in this environment."
-            )
-    if source_file(split_loader(component.loader)[0]) is None:
+def _usable_compute(ready: Ready, compute: Compute, progress: Progress) -> Compute:
+    """What the method will really use, since that is what gets recorded."""
+    if not ready.survey.has_device:
+        progress.note(f"{ready.method.name} runs on the CPU: its torch has no {compute.device}.")
+        return Compute()
+    if ready.method.record.needs.full_precision:
+        return Compute(compute.device)
+    return compute if "openvino" in ready.survey.modules else replace(compute, runtime="torch")
+
+
+def _download(name: str, weights: Weights, progress: Progress) -> None:
+    try:
+        download_weights(weights, progress)
+    except Exception as error:
         raise MethodUnavailableError(
-            name, f"{component.loader} was not found", "Correct `loader` in its record."
-        )
-
-
-def _local_weights(method: Method, component: Component) -> Path | None:
-    if component.weights is None:
-        return None
-    if method.weights_path is None or component is not method.weighted_component:
-        return find_weights(component.weights)
-    path = method.weights_path
-    file = path / Path(component.weights.file).name if path.is_dir() else path
-    if not file.is_file():
-        raise MethodUnavailableError(method.name, f"{file} does not exist", "Correct the path.")
-    return file
+            name,
+            f"{weights.origin} could not be downloaded ({type(error.__cause__ or error).__name__})",
+            f"Connect to the internet, or copy {Path(weights.file).name} here and run "
+            f"`bench setup {name} --weights FILE`.",
+        ) from error

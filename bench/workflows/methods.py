@@ -7,7 +7,7 @@ from faunabench.bench.core import MethodUnavailableError
 from faunabench.bench.core.records import MethodRecord
 from faunabench.bench.tracking.discovery import known_methods
 from faunabench.bench.tracking.methods import Method
-from faunabench.bench.tracking.preparation import check_ready
+from faunabench.bench.tracking.readiness import check_ready
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def list_methods() -> list[MethodStatus]:
 def _status(method: Method) -> MethodStatus:
     facts = method.licence, method.settings, method.record
     try:
-        missing = check_ready(method, named=False)
+        missing = check_ready(method, named=False).missing
     except MethodUnavailableError as error:
         return MethodStatus(method.name, False, *facts, cause=error.cause, remedy=error.remedy)
     return MethodStatus(method.name, True, *facts, sum(weights.megabytes for weights in missing))

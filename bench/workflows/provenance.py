@@ -1,27 +1,45 @@
 """The record of how a run was made."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import datetime, timezone
+from pathlib import Path
 from typing import Any
 
-from faunabench.bench.execution.store import ResultStore
-from faunabench.bench.execution.units import WorkUnit
-from faunabench.bench.runtime.devices import hardware_name
+from faunabench.bench.core.records import Weights
+from faunabench.bench.execution.submissions import Submission
+from faunabench.bench.runtime.devices import Compute, hardware_name
 from faunabench.bench.runtime.versions import library_versions
 from faunabench.bench.scoring.evaluator import Evaluator
+from faunabench.bench.tracking.methods import Method
 from faunabench.bench.tracking.preparation import PreparedMethod
 from faunabench.reports.site import MethodCard
 
-UnitsByMethod = dict[str, list[WorkUnit]]
+_OWN_COPY = "the user's own copy"
 
 
-def describe_run(
-    methods: Sequence[PreparedMethod],
-    boards: Sequence[tuple[Evaluator, UnitsByMethod]],
-    store: ResultStore,
-) -> dict[str, Any]:
-    """Versions, settings, weights, precision, hardware, and the data and files of each board."""
+@dataclass(frozen=True)
+class BoardRecord:
+    """Enough to score a board again.
+
+    Attributes:
+        clips: How many of the split's clips it has.
+        predictions: By method and clip, the files within the result store.
+    """
+
+    dataset: str
+    layout: str
+    folder: str
+    split: str
+    clips: int
+    fingerprint: str
+    protocol: str
+    reference: str
+    predictions: dict[str, dict[str, str]]
+
+
+def describe_run(methods: Sequence[PreparedMethod]) -> dict[str, Any]:
+    """Versions, settings, weights, precision and hardware."""
     return {
         "finished": datetime.now(timezone.utc).isoformat(timespec="seconds"),
         "versions": library_versions(),
@@ -30,51 +48,58 @@ def describe_run(
                 **prepared.identity,
                 "hardware": hardware_name(prepared.compute.device),
                 "own_weights": prepared.method.weights_path is not None,
+                "isolated": prepared.interpreter and prepared.survey.versions,
                 "records": [asdict(component) for component in prepared.method.components],
             }
             for prepared in methods
         },
-        "boards": [_describe_board(evaluator, units, store) for evaluator, units in boards],
     }
 
 
-def method_card(prepared: PreparedMethod) -> MethodCard:
+def describe_board(evaluator: Evaluator, predictions: dict[str, dict[str, str]]) -> dict[str, Any]:
+    """A `BoardRecord` as plain data."""
+    dataset = evaluator.dataset
+    record = BoardRecord(
+        dataset=dataset.name,
+        layout=dataset.record.name,
+        folder=str(dataset.folder.resolve()),
+        split=dataset.split,
+        clips=len(dataset.clips),
+        fingerprint=dataset.fingerprint,
+        protocol=evaluator.protocol.name,
+        reference=evaluator.reference,
+        predictions=predictions,
+    )
+    return asdict(record)
+
+
+def method_card(method: Method, compute: Compute | None = None) -> MethodCard:
     """What the site says about a method."""
-    method, compute = prepared.method, prepared.compute
-    weights = [each.weights for each in method.components if each.weights]
-    published = ", ".join(f"{each.repository} at {each.revision[:7]}" for each in weights)
+    published = ", ".join(_origin(each.weights) for each in method.components if each.weights)
     return MethodCard(
         name=method.name,
         kind=method.record.kind,
         description=method.record.description,
         licence=method.licence,
         citations=[each.citation for each in method.components if each.citation],
-        weights="the user's own copy" if method.weights_path else published,
+        weights=_OWN_COPY if method.weights_path else published,
         trained_on=[name for each in method.components for name in each.trained_on],
         tuned_on=list(method.record.tuned_on),
         settings=[f"{key}={value}" for key, value in method.settings.items()],
-        compute=", ".join(asdict(compute).values()) if method.uses_torch else "",
+        compute=", ".join(asdict(compute).values()) if compute and method.uses_torch else "",
     )
 
 
-def _describe_board(
-    evaluator: Evaluator, units: UnitsByMethod, store: ResultStore
-) -> dict[str, Any]:
-    def files(of_method: list[WorkUnit]) -> dict[str, str]:
-        paths = {unit.clip: store.path(unit) for unit in of_method}
-        return {
-            clip: path.relative_to(store.folder).as_posix()
-            for clip, path in paths.items()
-            if path.exists()
-        }
+def submission_card(submission: Submission) -> MethodCard:
+    """The little that is known about predictions made elsewhere."""
+    return MethodCard(
+        name=submission.name,
+        kind="predictions made elsewhere",
+        description=submission.description,
+    )
 
-    return {
-        "dataset": evaluator.dataset.name,
-        "layout": evaluator.dataset.record.name,
-        "folder": str(evaluator.dataset.folder.resolve()),
-        "split": evaluator.dataset.split,
-        "fingerprint": evaluator.dataset.fingerprint,
-        "protocol": evaluator.protocol.name,
-        "reference": evaluator.reference,
-        "predictions": {method: files(of_method) for method, of_method in units.items()},
-    }
+
+def _origin(weights: Weights) -> str:
+    if weights.url:
+        return Path(weights.file).name
+    return f"{weights.repository} at {weights.revision[:7]}" if weights.repository else _OWN_COPY

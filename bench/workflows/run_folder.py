@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from faunabench.bench.core import InputError
 from faunabench.bench.execution.store import FORMAT_VERSION, ResultStore
+from faunabench.bench.execution.submissions import SubmissionStore
 from faunabench.bench.runtime.configs import read_json
 from faunabench.bench.runtime.files import atomic_path, write_json, write_text
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
@@ -18,7 +19,7 @@ from faunabench.bench.scoring.protocols import PROTOCOLS
 from faunabench.bench.scoring.results import Board
 
 _MARKER = ".faunabench.json"
-_OUTPUTS = ("summary.json", "run.json", "points.parquet", "site", "predictions")
+_OUTPUTS = ("summary.json", "run.json", "points.parquet", "site", "predictions", "submissions")
 _METRICS = tuple({metric.name: None for each in PROTOCOLS.values() for metric in each.metrics})
 
 
@@ -28,6 +29,8 @@ class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.store = ResultStore(path / "predictions")
+        self.submissions = SubmissionStore(path / "submissions")
+        self.provenance = path / "run.json"
         self.summary = path / "summary.json"
         self.page = path / "site" / "index.html"
         if path.exists() and not path.is_dir():
@@ -53,7 +56,7 @@ class RunFolder:
 
     def write_provenance(self, provenance: dict[str, Any]) -> None:
         """Write how the run was made."""
-        write_json(self.path / "run.json", {"format_version": FORMAT_VERSION, **provenance})
+        write_json(self.provenance, {"format_version": FORMAT_VERSION, **provenance})
 
     def write_site(self, files: dict[str, str]) -> None:
         """Write rendered files, by name."""

@@ -14,11 +14,13 @@ from faunabench.bench.media.sources import open_frames
 from faunabench.bench.runtime.devices import Compute, choose_compute
 from faunabench.bench.runtime.files import check_writable
 from faunabench.bench.runtime.progress import SILENT, Progress
-from faunabench.bench.tracking.discovery import find_methods
-from faunabench.bench.tracking.methods import apply_settings
-from faunabench.bench.tracking.pipeline import run_task
+from faunabench.bench.tracking.discovery import find_method
+from faunabench.bench.tracking.fitting import covered_keypoints
+from faunabench.bench.tracking.methods import Method, apply_settings
 from faunabench.bench.tracking.preparation import prepare
+from faunabench.bench.tracking.session import loaded
 from faunabench.bench.workflows import DEFAULT_METHOD
+from faunabench.bench.workflows.boxes import choose_boxes
 
 
 def track(
@@ -27,6 +29,7 @@ def track(
     out: str | Path | None = None,
     *,
     method: str = DEFAULT_METHOD,
+    boxes: str | Path | None = None,
     overwrite: bool = False,
     settings: Mapping[str, Any] | None = None,
     device: str = "auto",
@@ -47,28 +50,47 @@ def track(
         InputError: For bad input, or a method that cannot run.
         TrackerError: If the method fails on the video.
     """
-    if method.lower() == "all":
-        raise InputError("name one method to track with")
-    (selected,) = apply_settings(find_methods([method]), settings or {})
+    (selected,) = apply_settings([find_method(method)], settings or {})
+    box_source = choose_boxes(boxes, device, precision, runtime)
     if out is not None:
-        inputs = [Path(each) for each in (video, prompt) if isinstance(each, str | Path)]
+        inputs = [Path(each) for each in (video, prompt, boxes) if isinstance(each, str | Path)]
         _check_destination(Path(out), inputs, overwrite)
     marks = prompt if isinstance(prompt, Prompt) else read_prompt(Path(prompt))
     frames = open_frames(video, progress)
     _check_fit(marks, frames, "the prompt" if isinstance(prompt, Prompt) else str(prompt))
+    _check_skeleton(marks, selected, progress)
+    task = Task(frames, marks)
 
     compute = choose_compute(device, precision, runtime) if selected.uses_torch else Compute()
-    tracker = prepare(selected, compute, progress, named=True).load()
-    with progress.stage(selected.name, len(frames)) as advance:
+    prepared = prepare(selected, compute, progress, named=True)
+    if selected.record.needs.boxes:
+        progress.note(f"Boxes for {selected.name}: {box_source.name}.")
+        prepared = box_source.equip(prepared, progress, download=True)
+        task = box_source.for_video(task)
+    with loaded(prepared) as tracker, progress.stage(selected.name, len(frames)) as advance:
         try:
-            tracks = run_task(tracker, selected.record.needs, Task(frames, marks), advance).tracks
+            tracked = tracker.run(task, advance)
         except InputError:
             raise
         except Exception as error:
             raise TrackerError(f"{selected.name} failed: {describe(error)}") from error
+    if tracked.windowed_passes:
+        progress.note(f"Tracked in windows of {selected.record.needs.max_frames} frames.")
     if out is not None:
-        write_tracks(Path(out), tracks, marks)
-    return tracks
+        write_tracks(Path(out), tracked.tracks, marks)
+    return tracked.tracks
+
+
+def _check_skeleton(prompt: Prompt, method: Method, progress: Progress) -> None:
+    covered = covered_keypoints(method.record.needs, prompt.keypoints)
+    if others := [name for name in prompt.keypoints if name not in covered]:
+        text = (
+            f"{method.name} has no keypoint named {', '.join(others)}; "
+            f"it knows {', '.join(method.record.needs.keypoints)}"
+        )
+        if not covered:
+            raise InputError(text)
+        progress.note(f"{text}.")
 
 
 def _check_destination(out: Path, inputs: list[Path], overwrite: bool) -> None:

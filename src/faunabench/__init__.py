@@ -12,10 +12,16 @@ if TYPE_CHECKING:
     from faunabench.bench.media.sources import open_frames as open_frames
     from faunabench.bench.runtime.devices import Compute as Compute
     from faunabench.bench.runtime.progress import Progress as Progress
+    from faunabench.bench.workflows.check import check as check
     from faunabench.bench.workflows.data import get_dataset as get_dataset
     from faunabench.bench.workflows.data import list_datasets as list_datasets
+    from faunabench.bench.workflows.export import export_dataset as export_dataset
     from faunabench.bench.workflows.methods import list_methods as list_methods
+    from faunabench.bench.workflows.new_adapter import new_adapter as new_adapter
     from faunabench.bench.workflows.run import run as run
+    from faunabench.bench.workflows.setup import forget as forget
+    from faunabench.bench.workflows.setup import setup as setup
+    from faunabench.bench.workflows.submit import submit as submit
     from faunabench.bench.workflows.track import track as track
 
 _EXPORTS = {
@@ -27,9 +33,14 @@ _EXPORTS = {
     "media.sources": ("open_frames",),
     "runtime.devices": ("Compute",),
     "runtime.progress": ("Progress",),
+    "workflows.check": ("check",),
     "workflows.data": ("get_dataset", "list_datasets"),
+    "workflows.export": ("export_dataset",),
     "workflows.methods": ("list_methods",),
+    "workflows.new_adapter": ("new_adapter",),
     "workflows.run": ("run",),
+    "workflows.setup": ("forget", "setup"),
+    "workflows.submit": ("submit",),
     "workflows.track": ("track",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

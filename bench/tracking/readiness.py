@@ -1,0 +1,118 @@
+"""Whether a method can run on this machine, found without importing it and without the network."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from faunabench.bench.core import InputError, MethodUnavailableError
+from faunabench.bench.core.records import Component, Weights
+from faunabench.bench.runtime.isolation.interpreter import Interpreter, Survey
+from faunabench.bench.runtime.loading import split_loader
+from faunabench.bench.runtime.source_digest import source_file
+from faunabench.bench.runtime.weights import find_weights
+from faunabench.bench.tracking.methods import Method
+from faunabench.bench.tracking.setups import read_setup
+
+UNASKED_DOWNLOAD_MEGABYTES = 100
+
+
+@dataclass(frozen=True)
+class Ready:
+    """A method whose code is here.
+
+    Attributes:
+        method: With the weights that were set up for it, unless `--set` named others.
+        interpreter: What it runs under. None if it runs in this process.
+        survey: What is installed there.
+        missing: The weights that are still to be downloaded.
+    """
+
+    method: Method
+    interpreter: Interpreter | None
+    survey: Survey
+    missing: list[Weights]
+
+
+def check_ready(method: Method, *, named: bool, device: str = "cpu") -> Ready:
+    """Raise MethodUnavailableError, with the cause and the remedy, unless the method can run.
+
+    Args:
+        method: What to check.
+        named: Whether the user asked for it by name, which allows a large download.
+        device: Looked for under the method's own interpreter, if it has one.
+    """
+    if method.fault:
+        raise MethodUnavailableError(method.name, method.fault, "Repair or remove its package.")
+    try:
+        setup = read_setup(method.record)
+        if setup.source and not Path(setup.source).is_dir():
+            raise InputError(f"its checkout {setup.source} is gone")
+        interpreter = Interpreter(setup.python, setup.source)
+        survey = interpreter.survey([*_modules(method), "openvino"], device)
+    except InputError as error:
+        remedy = f"Run `bench setup {method.name} --forget`, and set it up again."
+        raise MethodUnavailableError(method.name, str(error), remedy) from error
+    _check_code(method, interpreter, survey)
+    if setup.weights and method.weights_path is None:
+        method = replace(method, weights_path=Path(setup.weights))
+    missing = [
+        component.weights
+        for component in method.components
+        if component.weights and not local_weights(method, component)
+    ]
+    megabytes = sum(weights.megabytes for weights in missing)
+    if megabytes > UNASKED_DOWNLOAD_MEGABYTES and not named:
+        raise MethodUnavailableError(
+            method.name,
+            f"its weights ({megabytes:.0f} MB) are not downloaded",
+            f"Run `bench setup {method.name}`.",
+        )
+    isolated = method.record.needs.isolated or interpreter != Interpreter()
+    return Ready(method, interpreter if isolated else None, survey, missing)
+
+
+def local_weights(method: Method, component: Component) -> Path | None:
+    """The component's checkpoint, if it has one and that is on this machine."""
+    weights = component.weights
+    if weights is None:
+        return None
+    own = method.weights_path if component is method.weighted_component else None
+    if own is None and weights.repository:
+        return find_weights(weights)
+    path = own or Path(weights.file)
+    file = path / Path(weights.file).name if path.is_dir() else path
+    if not file.is_file():
+        raise MethodUnavailableError(method.name, f"{file} does not exist", "Correct the path.")
+    return file
+
+
+def _modules(method: Method) -> list[str]:
+    required = [name for component in method.components for name in component.requires]
+    packages = method.upstream.packages if method.upstream else ()
+    return list(dict.fromkeys(name.partition(".")[0] for name in (*packages, "numpy", *required)))
+
+
+def _check_code(method: Method, interpreter: Interpreter, survey: Survey) -> None:
+    name, upstream = method.name, method.upstream
+    for component in method.components:
+        if source_file(split_loader(component.loader)[0]) is None:
+            raise MethodUnavailableError(
+                name, f"{component.loader} was not found", "Correct `loader` in its record."
+            )
+    absent = [module for module in _modules(method) if module not in survey.modules]
+    if upstream:
+        folders = survey.modules.get(upstream.packages[0], [])
+        if not any(Path(folder, upstream.landmark).is_file() for folder in folders):
+            remedy = (
+                f"Run `bench setup {name}`."
+                if upstream.environment
+                else f"Get it from {upstream.url}, then run `bench setup {name} --source FOLDER`."
+            )
+            raise MethodUnavailableError(name, f"{upstream.name} is not set up", remedy)
+    if absent:
+        cause = f"{interpreter.python or 'this environment'} lacks {', '.join(absent)}"
+        remedy = f"Install that there, or run `bench setup {name} --python PATH` with another."
+        if upstream:
+            packages = " ".join(upstream.pip_names.get(module, module) for module in absent)
+            remedy = f"Run `pip install {packages}` there, or name another with `bench setup "
+            remedy += f"{name} --python PATH`. See {upstream.url}."
+        raise MethodUnavailableError(name, cause, remedy)

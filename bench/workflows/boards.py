@@ -1,0 +1,66 @@
+"""Choosing the boards of a command: datasets, protocols and reference frames."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from faunabench.bench.core import InputError
+from faunabench.bench.datasets.catalogue import locate, read_dataset
+from faunabench.bench.datasets.clips import Dataset
+from faunabench.bench.formats.places import ClipOutline
+from faunabench.bench.runtime.progress import Progress
+from faunabench.bench.scoring.evaluator import Evaluator
+from faunabench.bench.scoring.protocols import find_protocol
+
+Names = str | Sequence[str]
+
+
+def split_names(names: Names) -> list[str]:
+    """Names that may be repeated or joined with commas, each once."""
+    items = [names] if isinstance(names, str) else names
+    parts = (part.strip() for item in items for part in item.split(","))
+    return list(dict.fromkeys(filter(None, parts)))
+
+
+def choose_boards(
+    datasets: str | Path | Sequence[str | Path],
+    protocols: Names,
+    references: Names,
+    split: str | None,
+    limit: int | None,
+    progress: Progress,
+) -> list[Evaluator]:
+    """An evaluator for each dataset, protocol and reference frame."""
+    sources = [datasets] if isinstance(datasets, str | Path) else datasets
+    chosen = dict.fromkeys(map(find_protocol, split_names(protocols)))
+    frames = [name.lower() for name in split_names(references)]
+    if not (sources and chosen and frames):
+        raise InputError("name at least one dataset, protocol and reference frame")
+    if limit is not None and limit < 1:
+        raise InputError("the limit must be at least 1")
+    located = {folder.resolve(): record for record, folder in map(locate, sources)}
+    evaluators, layouts = [], []
+    for folder, record in located.items():
+        layouts.append(record.name)
+        copies = layouts.count(record.name)
+        alias = f"{record.name}-{copies}" if copies > 1 else None
+        splits = {
+            protocol: split or (protocol.split if protocol.split in record.splits else None)
+            for protocol in chosen
+        }
+        loaded = {
+            name: read_dataset(record, folder, name, progress) for name in set(splits.values())
+        }
+        for protocol, name in splits.items():
+            dataset = replace(loaded[name].limited(limit), alias=alias)
+            evaluators += [Evaluator(dataset, protocol, each) for each in frames]
+    return evaluators
+
+
+def outlines(dataset: Dataset) -> list[ClipOutline]:
+    """Every clip of the dataset's split, since a file may speak of those beyond `--limit`."""
+    whole = read_dataset(dataset.record, dataset.folder, dataset.split)
+    return [
+        ClipOutline(clip.name, clip.frames, tuple(animal.name for animal in clip.animals))
+        for clip in whole.clips
+    ]

@@ -1,0 +1,118 @@
+"""From stored predictions and submissions to the boards, the summary and the site."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from faunabench.bench.core import MethodUnavailableError
+from faunabench.bench.execution.executor import Failure
+from faunabench.bench.execution.store import Result
+from faunabench.bench.execution.submissions import Submission
+from faunabench.bench.scoring.evaluator import Entry, Evaluator
+from faunabench.bench.scoring.results import Board
+from faunabench.bench.workflows.provenance import describe_board, submission_card
+from faunabench.bench.workflows.run_folder import RunFolder
+from faunabench.reports.site import MethodCard, render_site
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run, with the paths of its summary and front page. A dry run has no boards."""
+
+    boards: list[Board]
+    summary: Path
+    page: Path
+
+    @property
+    def complete(self) -> bool:
+        """Whether every clip that was attempted here finished."""
+        rows = (row for board in self.boards for row in board.rows)
+        return not any(row.failures for row in rows if not row.submitted)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A board before it is scored, less its submissions.
+
+    Attributes:
+        predictions: By method and clip, the files behind the entries, within the result store.
+    """
+
+    evaluator: Evaluator
+    entries: list[Entry] = field(default_factory=list)
+    unavailable: Sequence[MethodUnavailableError] = ()
+    predictions: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def tracked_entry(
+    evaluator: Evaluator,
+    method: str,
+    outcomes: Mapping[str, Result | Failure],
+    boxes: str,
+    keypoints: Sequence[str] | None,
+) -> Entry:
+    """A method's entry, from what became of each of the board's clips."""
+    results = [each for each in outcomes.values() if isinstance(each, Result)]
+    tracks = [
+        each.tracked.tracks if isinstance(each, Result) else None for each in outcomes.values()
+    ]
+    machines = {result.hardware for result in results}
+    hardware = machines.pop() if len(machines) == 1 else None
+    seconds = sum(result.tracked.seconds for result in results)
+    frames = sum(result.tracked.frames_answered for result in results)
+    return Entry(
+        method=method,
+        predicted=evaluator.predicted(tracks),
+        failures={clip: each.cause for clip, each in outcomes.items() if isinstance(each, Failure)},
+        ms_per_frame=1000 * seconds / frames if hardware and frames else None,
+        hardware=hardware,
+        boxes=boxes,
+        keypoints=keypoints,
+        windowed_clips=sum(result.tracked.windowed_passes > 0 for result in results),
+    )
+
+
+def publish(
+    folder: RunFolder,
+    standings: Sequence[Standing],
+    cards: Sequence[MethodCard],
+    provenance: Mapping[str, Any],
+) -> Run:
+    """Score each board together with the folder's submissions for it, and write all the outputs."""
+    shown = {card.name: card for card in cards}
+    taken = set(shown)
+    entries, boards, described = [], [], []
+    for standing in standings:
+        evaluator, of_board = standing.evaluator, list(standing.entries)
+        for submission in folder.submissions.load(evaluator.tasks):
+            if submission.name in taken:
+                submission = replace(submission, name=f"{submission.name} (submitted)")
+            of_board.append(_submitted_entry(evaluator, submission))
+            shown[submission.name] = submission_card(submission)
+        entries.append((evaluator, of_board))
+        boards.append(evaluator.score(of_board, standing.unavailable))
+        described.append(describe_board(evaluator, standing.predictions))
+    folder.write_points(entries)
+    folder.write_provenance({**provenance, "cards": list(map(asdict, cards)), "boards": described})
+    folder.write_summary(boards)
+    folder.write_site(render_site(boards, list(shown.values())))
+    return Run(boards, folder.summary, folder.page)
+
+
+def _submitted_entry(evaluator: Evaluator, submission: Submission) -> Entry:
+    answered = {
+        clip: np.isfinite(tracks.points).any(axis=(0, 1, 3))
+        for clip, tracks in submission.tracks.items()
+    }
+    covered = np.any(list(answered.values()), axis=0)
+    return Entry(
+        method=submission.name,
+        predicted=evaluator.predicted(list(submission.tracks.values())),
+        failures={clip: "not submitted" for clip, some in answered.items() if not some.any()},
+        boxes=submission.boxes,
+        keypoints=[name for name, kept in zip(evaluator.keypoints, covered, strict=True) if kept],
+        submitted=True,
+    )

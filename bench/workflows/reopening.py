@@ -1,0 +1,82 @@
+"""Rebuilding the boards of a run's folder from its stored predictions, without its methods."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from faunabench.bench.core import InputError, MethodUnavailableError
+from faunabench.bench.datasets.catalogue import locate, read_dataset
+from faunabench.bench.execution.executor import Failure
+from faunabench.bench.execution.store import Result
+from faunabench.bench.runtime.configs import read_json, validate
+from faunabench.bench.scoring.evaluator import Evaluator
+from faunabench.bench.scoring.protocols import find_protocol
+from faunabench.bench.scoring.results import Row
+from faunabench.bench.workflows.provenance import BoardRecord
+from faunabench.bench.workflows.publishing import Standing, tracked_entry
+from faunabench.bench.workflows.run_folder import RunFolder
+from faunabench.reports.site import MethodCard
+
+_REMEDY = "Repeat `bench run` for this folder, or name another with --out."
+
+
+@dataclass(frozen=True)
+class _Provenance:
+    cards: list[MethodCard]
+    boards: list[BoardRecord]
+
+
+@dataclass(frozen=True)
+class _Summary:
+    rows: list[Row]
+
+
+def reopen(folder: RunFolder) -> tuple[list[Standing], list[MethodCard], dict[str, Any]]:
+    """The arguments with which `publish` last wrote the folder. All empty if it never has."""
+    if not folder.provenance.exists():
+        return [], [], {}
+    try:
+        content = read_json(folder.provenance)
+        stored = validate(_Provenance, content, folder.provenance)
+        rows = validate(_Summary, read_json(folder.summary), folder.summary).rows
+        standings = [_standing(folder, board, rows) for board in stored.boards]
+    except InputError as error:
+        cause = str(error).rstrip(".")
+        raise InputError(
+            f"the boards in {folder.path} cannot be rebuilt: {cause}. {_REMEDY}"
+        ) from error
+    return standings, stored.cards, content
+
+
+def _standing(folder: RunFolder, board: BoardRecord, rows: list[Row]) -> Standing:
+    dataset = read_dataset(*locate(Path(board.folder)), board.split).limited(board.clips)
+    if dataset.fingerprint != board.fingerprint:
+        raise InputError(f"the data in {board.folder} has changed")
+    dataset = replace(dataset, alias=board.dataset)
+    evaluator = Evaluator(dataset, find_protocol(board.protocol), board.reference)
+    place = board.dataset, board.protocol, board.reference
+    own = {
+        row.method: row
+        for row in rows
+        if (row.dataset, row.protocol, row.reference) == place and not row.submitted
+    }
+    if lost := set(board.predictions) - set(own):
+        raise InputError(f"{folder.summary} has no row for {min(lost)}")
+    entries = []
+    for method, files in board.predictions.items():
+        row = own[method]
+        outcomes: dict[str, Result | Failure] = {}
+        for clip, task in evaluator.tasks.items():
+            if clip in row.failures:
+                outcomes[clip] = Failure(row.failures[clip])
+            elif result := folder.store.read(folder.store.folder / files.get(clip, ""), task):
+                outcomes[clip] = result
+            else:
+                raise InputError(f"{method}'s predictions for {clip} are missing or damaged")
+        entries.append(tracked_entry(evaluator, method, outcomes, row.boxes, row.keypoints))
+    unavailable = [
+        MethodUnavailableError(row.method, row.cause or "", row.remedy or "")
+        for row in own.values()
+        if row.status == "unavailable"
+    ]
+    return Standing(evaluator, entries, unavailable, board.predictions)

@@ -1,0 +1,3 @@
+url: https://github.com/aharley/alltracker
+packages: [nets, utils]
+landmark: alltracker.py

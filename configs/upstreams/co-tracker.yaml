@@ -1,0 +1,3 @@
+url: https://github.com/facebookresearch/co-tracker
+packages: [cotracker]
+landmark: predictor.py

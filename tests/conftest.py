@@ -29,6 +29,13 @@ def cache(request):
         yield
 
 
+@pytest.fixture
+def own_cache(cache, tmp_path, monkeypatch):
+    """An empty cache, so that what one test sets up reaches no other."""
+    monkeypatch.setenv("FAUNABENCH_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
 @pytest.fixture(scope="session")
 def real_data():
     folder = Path(os.environ.get("FAUNABENCH_TEST_DATA", ROOT.parent / "shared" / "data"))

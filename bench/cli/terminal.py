@@ -86,11 +86,13 @@ def show_check(report: CheckReport) -> None:
     words = {"ok": "ok", "mistake": "MISTAKE", "unclear": "cannot tell"}
     table = _table("check", "result", "detail")
     for each in report.findings:
-        table.add_row(each.check, words[each.verdict], each.detail)
+        name = f"{each.check.mistake}: " * (each.verdict == "mistake")
+        table.add_row(each.check.subject, words[each.verdict], name + each.detail)
     _console.print(table)
-    unclear = [each.check for each in report.findings if each.verdict == "unclear"]
+    unclear = [each.check.subject for each in report.findings if each.verdict == "unclear"]
     if report.mistakes:
-        say(f"{report.method} fails: {', '.join(each.check for each in report.mistakes)}.", "bold")
+        mistakes = ", ".join(each.check.mistake for each in report.mistakes)
+        say(f"Found in {report.method}: {mistakes}.", "bold")
     else:
         aside = f" Not settled: {', '.join(unclear)}." if unclear else ""
         say(f"{report.method} passes: no mistake was found.{aside}", "bold")

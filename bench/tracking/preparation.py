@@ -83,7 +83,7 @@ class PreparedMethod:
             if self.interpreter is None:
                 return build_tracker(self.blueprint, self.compute)
             tracker = IsolatedTracker(
-                self._safe_blueprint(), self.compute, self.interpreter, self.record.timeout
+                self.safe_blueprint(), self.compute, self.interpreter, self.record.timeout
             )
             tracker.start()
         except (Exception, SystemExit) as error:
@@ -95,7 +95,7 @@ class PreparedMethod:
             raise MethodUnavailableError(self.method.name, describe(error), remedy) from error
         return tracker
 
-    def _safe_blueprint(self) -> Blueprint:
+    def safe_blueprint(self) -> Blueprint:
         """An old torch is given bare arrays, so that ours is the one to open the checkpoint."""
         weights = self.blueprint.weights
         if weights and self.method.upstream and self.survey.older_than("torch", _FIRST_SAFE_TORCH):

@@ -7,7 +7,7 @@ from typing import Any
 from faunabench.bench.core import Task, Tracks
 from faunabench.bench.runtime.devices import Compute, choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
-from faunabench.bench.tracking.conformance.checks import CLIP_COUNT, run_checks
+from faunabench.bench.tracking.conformance.checks import CLIP_COUNT, Examiner
 from faunabench.bench.tracking.conformance.diagnosis import Finding
 from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.methods import apply_settings
@@ -45,4 +45,4 @@ def check(
         def follow(task: Task) -> Tracks:
             return tracker.run(task, lambda frames: advance(frames / len(task.frames))).tracks
 
-        return CheckReport(selected.name, run_checks(follow, selected.record.needs))
+        return CheckReport(selected.name, Examiner(follow, selected.record.needs).examine())

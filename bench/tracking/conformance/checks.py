@@ -1,129 +1,144 @@
 """The checks of `bench check`."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from faunabench.bench.core import Task, TrackerError, Tracks
 from faunabench.bench.core.errors import describe
 from faunabench.bench.core.records import Needs
-from faunabench.bench.tracking.conformance.clips import KnownClip, known_clip
-from faunabench.bench.tracking.conformance.diagnosis import (
-    HALF_PIXEL,
-    LOST,
-    Finding,
-    Observation,
-    diagnose,
-)
+from faunabench.bench.tracking.conformance.clips import known_clip
+from faunabench.bench.tracking.conformance.diagnosis import Check, Finding, Observation, diagnose
 
-ANSWERS = "answers every point"
-USES_PROMPT = "ignores the prompt"
-MIDDLE = "prompt on a middle frame"
-SHORT = "clips of 1 to 3 frames"
-CLIP_COUNT = 6
+CLIP_COUNT = 7
 
 _MIDDLE_FRAME = 5
-_NUDGE = 9.25
+_NUDGE = 12.25
+_ZOOM = 6  # to 1152×768, which most adapters shrink
+_BEYOND_THE_MOTION = 25  # pixels
 
-Follow = Callable[[Task], Tracks]
 
+@dataclass(frozen=True)
+class Examiner:
+    """Checks a loaded tracker, through the same harness that a run uses."""
 
-def run_checks(follow: Follow, needs: Needs) -> list[Finding]:
-    """Check a loaded tracker. A mistake on the first clip ends it, since all else would fail."""
-    clip = partial(known_clip, keypoints=needs.keypoints, boxes=needs.boxes)
-    observe = partial(_observe, follow, needs)
-    try:
-        plain = observe(clip("a clip prompted at whole pixels on its first frame"))
-        nudged = observe(clip("a clip prompted between pixels", nudge=_NUDGE))
-    except TrackerError as error:
-        return [Finding(ANSWERS, "mistake", str(error))]
-    if needs.keypoints:
-        prompt_use = Finding(USES_PROMPT, "ok", "as a fixed skeleton may")
-    elif plain.miss(nudged.answers) < _NUDGE / 4:
-        return [Finding(USES_PROMPT, "mistake", "other marks give the same answers")]
-    else:
-        prompt_use = Finding(USES_PROMPT, "ok")
-    findings = diagnose(plain)
-    if needs.keypoints:
-        findings = [_as_motion_only(each) for each in findings]
-    if _mistakes(findings):
+    follow: Callable[[Task], Tracks]
+    needs: Needs
+
+    def examine(self) -> list[Finding]:
+        """A mistake on an ordinary clip is all that is reported, since it spoils every check."""
+        try:
+            findings = self._ordinary_clips()
+        except TrackerError as error:
+            return [Finding(Check.ANSWERS, "mistake", str(error))]
+        if _mistakes(findings):
+            return _mistakes(findings)
+        for check, find_fault in ((Check.MIDDLE, self._middle), (Check.SHORT, self._short)):
+            try:
+                fault = find_fault()
+            except TrackerError as error:
+                fault = str(error)
+            findings.append(Finding(check, "mistake", fault) if fault else Finding(check, "ok"))
         return findings
-    # Rounding a prompt to whole pixels is a tracker's own affair; going astray from it is not.
-    if astray := _mistakes(diagnose(nudged), but=HALF_PIXEL):
-        return astray
-    return [
-        Finding(ANSWERS, "ok"),
-        prompt_use,
-        *findings,
-        _guarded(MIDDLE, lambda: _middle(observe(clip("a clip", reference=_MIDDLE_FRAME)))),
-        _guarded(SHORT, lambda: _short(observe, clip)),
-    ]
+
+    def _ordinary_clips(self) -> list[Finding]:
+        plain = self._observe("a clip prompted at whole pixels on its first frame")
+        nudged = self._observe("a clip prompted between pixels", nudge=_NUDGE)
+        findings = {
+            Check.ANSWERS: Finding(Check.ANSWERS, "ok"),
+            Check.PROMPT: Finding(Check.PROMPT, "ok"),
+        }
+        findings |= {each.check: each for each in diagnose(plain)}
+        if self.needs.keypoints:
+            del findings[Check.PROMPT]
+            for check in (Check.AXES, Check.SCALE, Check.CENTRES):
+                if check in findings and findings[check].verdict == "ok":
+                    detail = "only the motion of a fixed skeleton's points is known"
+                    findings[check] = Finding(check, "unclear", detail)
+        elif _same_answers(plain, nudged):
+            return [Finding(Check.PROMPT, "mistake", "other marks give the same answers")]
+        # Rounding a prompt to whole pixels is a tracker's own affair; going astray from it is not.
+        astray = [each for each in _mistakes(diagnose(nudged)) if each.check != Check.CENTRES]
+        found = _mistakes(list(findings.values())) or astray or self._large_picture()
+        return found or list(findings.values())
+
+    def _large_picture(self) -> list[Finding]:
+        """An adapter that shrinks only large pictures can get the scale wrong only on them."""
+        seen = self._observe("a large picture", length=4, zoom=_ZOOM)
+        found = _mistakes(diagnose(seen)) if seen.error > _BEYOND_THE_MOTION else []
+        return [replace(each, detail=f"on a large picture, {each.detail}") for each in found]
+
+    def _middle(self) -> str | None:
+        seen = self._observe("a clip prompted in the middle", reference=_MIDDLE_FRAME)
+        earlier = seen.frames < _MIDDLE_FRAME
+        sides = {"before": earlier, "after": ~earlier}
+        for side, chosen in sides.items():
+            part = replace(seen, answers=seen.answers[chosen], frames=seen.frames[chosen])
+            # Standing still on one side only is what a forward-only model does there.
+            if part.lost and np.ptp(seen.answers, axis=0).max() > 1:
+                return (
+                    f"{side} the prompt, the typical error is {part.error:.1f} px. "
+                    "If it cannot track backwards, declare forward_only"
+                )
+        return _astray(seen)
+
+    def _short(self) -> str | None:
+        for length in (1, 2, 3):
+            seen = self._observe(f"a clip of {length} frame{'s' * (length > 1)}", length=length)
+            if length > 1 and (fault := _astray(seen)):
+                return f"on {length} frames, {fault}. If it needs more, declare min_frames"
+        return None
+
+    def _observe(self, description: str, **options: Any) -> Observation:
+        clip = known_clip(keypoints=self.needs.keypoints, boxes=self.needs.boxes, **options)
+        try:
+            tracks = self.follow(clip.task)
+        except (Exception, SystemExit) as error:
+            raise TrackerError(f"on {description}: {describe(error)}") from error
+        frames = np.delete(tracks.frames, clip.task.prompt.frames)
+        answers = tracks.points[frames].reshape(len(frames), len(clip.marks), 2)
+        marks = clip.marks
+        if self.needs.keypoints and len(frames):
+            # A pose estimator picks its own points, so only their motion is known.
+            marks = np.median(answers - clip.motion[frames, None], axis=0)
+        seen = Observation(answers, frames, marks, clip.motion, max(clip.task.frames.size))
+        return _without_gaps(seen, description)
 
 
-def _observe(follow: Follow, needs: Needs, clip: KnownClip) -> Observation:
-    try:
-        tracks = follow(clip.task)
-    except (Exception, SystemExit) as error:
-        raise TrackerError(f"on {clip.name}: {describe(error)}") from error
-    frames = np.delete(tracks.frames, clip.reference)
-    answers = tracks.points[frames].reshape(len(frames), len(clip.marks), 2)
-    if unanswered := frames[np.isnan(answers).any(axis=2).mean(axis=1) > 0.5].tolist():
+def _without_gaps(seen: Observation, description: str) -> Observation:
+    """Allow a few points to go unanswered, and a frame too if an offset explains that."""
+    answered = np.isfinite(seen.answers).all(axis=-1)
+    rows = answered.any(axis=1)
+    columns = answered[rows].all(axis=0)
+    rest = replace(
+        seen,
+        answers=seen.answers[rows][:, columns],
+        frames=seen.frames[rows],
+        marks=seen.marks[columns],
+    )
+    if columns.mean() <= 0.5:
         raise TrackerError(
-            f"on {clip.name}: no answers for frames {unanswered}, with the prompt on frame "
-            f"{clip.reference}. Look for a frame offset, or declare forward_only or min_frames"
+            f"on {description}: {(~columns).sum()} of {len(columns)} points have gaps"
         )
-    kept = np.isfinite(answers).all(axis=(0, 2))
-    if not kept.any():
-        raise TrackerError(f"on {clip.name}: no point is answered on every frame")
-    answers, marks = answers[:, kept], clip.marks[kept]
-    if needs.keypoints and len(frames):
-        # A pose estimator picks its own points, so only their motion is known.
-        marks = np.median(answers - clip.motion[frames, None], axis=0)
-    return Observation(answers, frames, marks, clip.motion)
+    is_offset = rows.sum() > _MIDDLE_FRAME and diagnose(rest)[0].check == Check.TIMING
+    if not rows.all() and not is_offset:
+        raise TrackerError(f"on {description}: nothing for frames {seen.frames[~rows].tolist()}")
+    return rest
 
 
-def _as_motion_only(finding: Finding) -> Finding:
-    if finding.check == HALF_PIXEL and finding.verdict == "ok":
-        return Finding(HALF_PIXEL, "unclear", "a fixed skeleton's true places are not known here")
-    return finding
+def _mistakes(findings: list[Finding]) -> list[Finding]:
+    return [each for each in findings if each.verdict == "mistake"]
 
 
-def _mistakes(findings: list[Finding], but: str = "") -> list[Finding]:
-    return [each for each in findings if each.verdict == "mistake" and each.check != but]
+def _same_answers(a: Observation, b: Observation) -> bool:
+    """Judged beside the answers' own spread, since they may not be in pixels."""
+    spread = a.answers.std(axis=(0, 1)).max()
+    return a.answers.shape == b.answers.shape and a.miss(b.answers) <= spread / 10
 
 
-def _guarded(check: str, fault: Callable[[], str | None]) -> Finding:
-    try:
-        detail = fault()
-    except TrackerError as error:
-        detail = str(error)
-    return Finding(check, "mistake", detail) if detail else Finding(check, "ok")
-
-
-def _middle(seen: Observation) -> str | None:
-    for side, chosen in (
-        ("before", seen.frames < _MIDDLE_FRAME),
-        ("after", seen.frames > _MIDDLE_FRAME),
-    ):
-        part = Observation(seen.answers[chosen], seen.frames[chosen], seen.marks, seen.motion)
-        if fault := _goes_astray(part):
-            return f"{side} the prompt, {fault}. If it cannot track backwards, declare forward_only"
-    return None
-
-
-def _short(
-    observe: Callable[[KnownClip], Observation], clip: Callable[..., KnownClip]
-) -> str | None:
-    for length in (1, 2, 3):
-        seen = observe(clip(f"a clip of {length} frame{'s' * (length > 1)}", length))
-        if length > 1 and (fault := _goes_astray(seen)):
-            return f"on {length} frames, {fault}. If it needs more, declare min_frames"
-    return None
-
-
-def _goes_astray(seen: Observation) -> str | None:
-    """Too few frames to name a mistake by, but enough to see one. Standing still is not one."""
-    error = seen.miss(seen.truth())
-    astray = error > LOST and seen.miss(seen.marks) > LOST / 2
-    return f"the typical error is {error:.1f} px" if astray else None
+def _astray(seen: Observation) -> str | None:
+    """Far from the truth, and not merely standing still."""
+    still = replace(seen, motion=0 * seen.motion)
+    return f"the typical error is {seen.error:.1f} px" if seen.lost and still.lost else None

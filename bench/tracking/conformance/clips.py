@@ -9,23 +9,35 @@ import numpy as np
 from faunabench.bench.core import Boxes, Prompt, Task
 from faunabench.bench.media.reader import ArrayFrames
 
-SIZE = (320, 224)
-_CENTRE = np.array([112, 112])
-_RADIUS = 92
-_BOX_RADIUS = 40  # leaves room on the disc for a pose estimator's margin
+# Small, so that trackers enlarge it and their errors are few pixels beside the motion.
+_SIZE = (192, 128)
+_CENTRE = np.array([64, 64])
+_RADIUS = 52
+_BOX_RADIUS = 24  # leaves room on the disc for a pose estimator's margin
 
 # The disc's place on each frame. It changes speed, which tells a late answer from a shifted one;
 # it moves unlike on the two axes; and it averages near zero, so that lag is not taken for a shift.
 _PATH = np.array(
-    [(0, 0), (6, -2), (11, 3), (9, 8), (2, 6), (0, 1), (-7, 2), (-11, -3), (-7, -8), (-3, -7)]
+    [
+        (0, 0),
+        (9, -3),
+        (19, 2),
+        (22, 11),
+        (12, 14),
+        (3, 8),
+        (-8, 4),
+        (-18, -3),
+        (-20, -13),
+        (-11, -16),
+    ]
 )
 _BACKGROUND_STEP = np.array([-2, 1])
 
 # With x and y exchanged these still lie on the disc, where their motion is known.
 _MARKS = _CENTRE + np.array(
     [
-        *((-48, -9), (-37, 31), (-30, -41), (-19, 8), (-8, 47), (-5, -26)),
-        *((12, 22), (17, -50), (26, -7), (33, 40), (43, -28), (51, 11)),
+        *((-27, -5), (-21, 18), (-17, -23), (-11, 4), (-5, 26), (-3, -15)),
+        *((7, 12), (10, -28), (15, -4), (19, 22), (24, -16), (28, 6)),
     ]
 )
 
@@ -39,31 +51,27 @@ class KnownClip:
         motion: (T, 2) of the disc, from its place on the prompted frame.
     """
 
-    name: str
     task: Task
     marks: np.ndarray
     motion: np.ndarray
 
-    @property
-    def reference(self) -> int:
-        return int(self.task.prompt.frames[0])
-
 
 def known_clip(
-    name: str,
+    *,
     length: int = len(_PATH),
     reference: int = 0,
     keypoints: tuple[str, ...] = (),
-    *,
     nudge: float = 0,
+    zoom: int = 1,
     boxes: bool = False,
 ) -> KnownClip:
     """A clip prompted at whole pixels, or `nudge` away from them.
 
-    The points belong to two animals, or with a fixed skeleton's `keypoints` to one.
+    The points belong to two animals, or with a fixed skeleton's `keypoints` to one. `zoom` enlarges
+    all but the motion.
     """
     path = _PATH[:length] - _PATH[reference]
-    marks = _MARKS + nudge if nudge else _MARKS
+    marks, centre = zoom * _MARKS + nudge, zoom * _CENTRE
     individuals: tuple[str, ...] = ("one",)
     if keypoints:
         marks = np.resize(marks, (len(keypoints), 2))
@@ -72,18 +80,21 @@ def known_clip(
     prompt = Prompt(
         np.array([reference]), marks.reshape(1, len(individuals), -1, 2), individuals, keypoints
     )
-    frames = ArrayFrames(np.stack([_picture(frame, shift) for frame, shift in enumerate(path)]))
-    corners = np.hstack([_CENTRE + path - _BOX_RADIUS, _CENTRE + path + _BOX_RADIUS]).astype(float)
+    frames = ArrayFrames(
+        np.stack([_picture(frame, shift, zoom) for frame, shift in enumerate(path)])
+    )
+    corners = np.tile(centre + path, 2) + zoom * _BOX_RADIUS * np.array([-1.0, -1, 1, 1])
     given = Boxes("truth", np.stack([corners] * len(individuals), axis=1)) if boxes else None
-    return KnownClip(name, Task(frames, prompt, boxes=given), marks, path)
+    return KnownClip(Task(frames, prompt, boxes=given), marks, path)
 
 
-def _picture(frame: int, shift: np.ndarray) -> np.ndarray:
-    rows, columns = np.indices(SIZE[::-1])
-    x, y = _CENTRE + shift
-    on_disc = np.hypot(columns - x, rows - y) <= _RADIUS
-    disc = np.roll(_pattern(1), shift, axis=(1, 0))
-    background = np.roll(_pattern(2) // 2, frame * _BACKGROUND_STEP, axis=(1, 0))
+def _picture(frame: int, shift: np.ndarray, zoom: int) -> np.ndarray:
+    disc, background = (cv2.resize(_pattern(seed), None, fx=zoom, fy=zoom) for seed in (1, 2))
+    rows, columns = np.indices(disc.shape[:2])
+    x, y = zoom * _CENTRE + shift
+    on_disc = np.hypot(columns - x, rows - y) <= zoom * _RADIUS
+    disc = np.roll(disc, shift, axis=(1, 0))
+    background = np.roll(background // 2, frame * _BACKGROUND_STEP, axis=(1, 0))
     return np.where(on_disc[..., None], disc, background)
 
 
@@ -92,9 +103,9 @@ def _pattern(seed: int) -> np.ndarray:
     """Washes of colour under shapes and letters of many sizes, with a fine grain over all."""
     rng = np.random.default_rng(seed)
     wash = rng.integers(40, 216, (7, 10, 3), np.uint8)
-    picture = cv2.resize(wash, SIZE, interpolation=cv2.INTER_CUBIC)
-    for index, extent in enumerate(np.geomspace(26, 4, 330)):
-        place, colour = rng.integers(0, SIZE).tolist(), rng.integers(0, 256, 3).tolist()
+    picture = cv2.resize(wash, _SIZE, interpolation=cv2.INTER_CUBIC)
+    for index, extent in enumerate(np.geomspace(20, 4, 170)):
+        place, colour = rng.integers(0, _SIZE).tolist(), rng.integers(0, 256, 3).tolist()
         if index % 3 == 0:
             axes = rng.integers(2, extent + 1, 2).tolist()
             cv2.ellipse(picture, place, axes, rng.uniform(0, 180), 0, 360, colour, -1, cv2.LINE_AA)
@@ -104,5 +115,5 @@ def _pattern(seed: int) -> np.ndarray:
         else:
             letter = chr(rng.integers(ord("A"), ord("Z") + 1))
             cv2.putText(picture, letter, place, cv2.FONT_HERSHEY_SIMPLEX, extent / 16, colour, 2)
-    grain = cv2.GaussianBlur(rng.normal(0, 30, SIZE[::-1]), (0, 0), 1.2)
+    grain = cv2.GaussianBlur(rng.normal(0, 30, _SIZE[::-1]), (0, 0), 1.2)
     return (picture + grain[..., None]).clip(0, 255).astype(np.uint8)

@@ -1,21 +1,35 @@
 """Naming the mistake that explains a tracker's errors on one clip."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum
 from typing import Literal
 
 import numpy as np
 
-SWAPPED_AXES = "swapped axes"
-WRONG_SCALE = "wrong scale"
-HALF_PIXEL = "half-pixel shift"
-FRAME_OFFSET = "frame offset"
-FOLLOWS = "follows the motion"
-ASPECTS = (SWAPPED_AXES, WRONG_SCALE, HALF_PIXEL, FRAME_OFFSET, FOLLOWS)
 
-# In pixels, all.
+class Check(Enum):
+    """What is looked at, and the name of getting it wrong."""
+
+    ANSWERS = "answers", "missing answers"
+    PROMPT = "use of the prompt", "output ignores the prompt"
+    AXES = "order of x and y", "swapped axes"
+    SCALE = "scale", "wrong scale"
+    CENTRES = "pixel centres", "half-pixel shift"
+    ORIGIN = "origin", "constant offset"
+    TIMING = "frame numbers", "frame offset"
+    MOTION = "motion", "does not follow the motion"
+    MIDDLE = "middle reference", "fails from a middle frame"
+    SHORT = "clips of 1 to 3 frames", "fails on very short clips"
+
+    def __init__(self, subject: str, mistake: str) -> None:
+        self.subject, self.mistake = subject, mistake
+
+
+# In pixels.
 _NEGLIGIBLE = 0.25
 _HALF = 0.5
-LOST = 6.0
+
+_LOST_SHARE = 0.05  # of the picture's longer side
 
 # A mistake is named only if allowing for it shrinks the typical error to this share.
 _EXPLAINED = 0.4
@@ -29,7 +43,7 @@ Verdict = Literal["ok", "mistake", "unclear"]
 class Finding:
     """What one check showed. "unclear" means that this mistake could have gone unseen."""
 
-    check: str
+    check: Check
     verdict: Verdict
     detail: str = ""
 
@@ -43,12 +57,24 @@ class Observation:
         frames: (T,) their numbers.
         marks: (N, 2).
         motion: (all frames, 2).
+        side: The picture's longer side.
     """
 
     answers: np.ndarray
     frames: np.ndarray
     marks: np.ndarray
     motion: np.ndarray
+    side: int
+
+    @property
+    def error(self) -> float:
+        """The typical distance from the truth."""
+        return self.miss(self.truth())
+
+    @property
+    def lost(self) -> bool:
+        """Whether the error is beyond what a coarse tracker makes."""
+        return self.error > _LOST_SHARE * self.side
 
     def truth(self, offset: int = 0) -> np.ndarray:
         """(T, N, 2), or what it is `offset` frames later."""
@@ -61,33 +87,39 @@ class Observation:
 
 
 def diagnose(seen: Observation) -> list[Finding]:
-    """One mistake if one explains the errors. Otherwise a finding for each of `ASPECTS`."""
+    """One mistake if one explains the errors. Otherwise a finding for each that was looked for."""
     if np.ptp(seen.answers, axis=0).max() < _NEGLIGIBLE and np.ptp(seen.motion).any():
         # Its coordinates can still be judged, against a disc that stands still.
-        still = diagnose(Observation(seen.answers, seen.frames, seen.marks, 0 * seen.motion))
-        unseen = (
-            Finding(FOLLOWS, "unclear", "the points never move"),
-            Finding(FRAME_OFFSET, "unclear", "the points never move"),
-        )
+        still = diagnose(replace(seen, motion=0 * seen.motion))
+        unseen = [
+            Finding(each, "unclear", "the points never move")
+            for each in (Check.TIMING, Check.MOTION)
+        ]
         return still if len(still) == 1 else [*still[:3], *unseen]
-    error = seen.miss(seen.truth())
+    error = seen.error
     shift, doubt = _mean_shift(seen)
     if error > _NEGLIGIBLE and (mistake := _explanation(seen, error, shift, doubt)):
         return [mistake]
     typical = f"the typical error is {error:.2f} px"
-    if error > LOST:
-        return [Finding(FOLLOWS, "mistake", f"{typical}, and no simple slip explains it")]
-    half_pixel = Finding(HALF_PIXEL, "ok")
+    if seen.lost:
+        return [Finding(Check.MOTION, "mistake", f"{typical}, and no simple slip explains it")]
+    half_pixel = Finding(Check.CENTRES, "ok")
     if (np.abs(shift) + doubt).max() >= _HALF:
-        half_pixel = Finding(HALF_PIXEL, "unclear", f"too coarse to tell: {typical}")
+        half_pixel = Finding(Check.CENTRES, "unclear", f"too coarse to tell: {typical}")
     step = float(np.median(np.linalg.norm(np.diff(seen.motion, axis=0), axis=1)))
-    timing = Finding(FRAME_OFFSET, "ok")
+    timing = Finding(Check.TIMING, "ok")
     if error >= _EXPLAINED * step:
-        timing = Finding(FRAME_OFFSET, "unclear", f"too coarse to tell: {typical}")
+        timing = Finding(Check.TIMING, "unclear", f"too coarse to tell: {typical}")
     reach = float(np.median(np.linalg.norm(seen.marks, axis=1)))
     finest = max(_FINEST_SCALE, error / _EXPLAINED / reach)
-    scale = Finding(WRONG_SCALE, "ok", f"to about {finest:.0%}")
-    return [Finding(SWAPPED_AXES, "ok"), scale, half_pixel, timing, Finding(FOLLOWS, "ok", typical)]
+    scale = Finding(Check.SCALE, "ok", f"to about {finest:.0%}")
+    return [
+        Finding(Check.AXES, "ok"),
+        scale,
+        half_pixel,
+        timing,
+        Finding(Check.MOTION, "ok", typical),
+    ]
 
 
 def _explanation(
@@ -99,7 +131,7 @@ def _explanation(
     offset = min(misses, key=misses.__getitem__)
     if misses[offset] < enough:
         detail = f"the answer for frame n is the place on frame n{offset:+d}"
-        return Finding(FRAME_OFFSET, "mistake", detail)
+        return Finding(Check.TIMING, "mistake", detail)
     swaps = {
         "the answers are (y, x)": (marks + motion)[..., ::-1],
         "the prompt is read as (y, x)": marks[:, ::-1] + motion,
@@ -107,19 +139,21 @@ def _explanation(
     }
     swap = min(swaps, key=lambda detail: seen.miss(swaps[detail]))
     if seen.miss(swaps[swap]) < enough:
-        return Finding(SWAPPED_AXES, "mistake", swap)
-    shifted = Finding(
-        HALF_PIXEL,
-        "mistake",
-        f"the answers are off by ({shift[0]:+.2f}, {shift[1]:+.2f}) px; "
-        "the top-left pixel's centre is (0, 0)",
-    )
-    if seen.miss(seen.truth() + shift) < enough:
-        return shifted
-    if scaled := _scale_mistake(seen, enough):
+        return Finding(Check.AXES, "mistake", swap)
+    # A wrong scale is mostly a shift too, so it must do better than the shift does.
+    after_shift = seen.miss(seen.truth() + shift)
+    if after_shift > _NEGLIGIBLE and (
+        scaled := _scale_mistake(seen, _EXPLAINED * min(error, after_shift))
+    ):
         return scaled
-    # Scatter may hide a shift from the test above, yet leave its mean beyond doubt.
-    return shifted if error <= LOST and (np.abs(shift) - doubt).max() > _NEGLIGIBLE else None
+    # Scatter may keep the error large, yet leave the mean shift beyond doubt.
+    beyond_doubt = not seen.lost and (np.abs(shift) - doubt).max() > _NEGLIGIBLE
+    if after_shift >= enough and not beyond_doubt:
+        return None
+    detail = f"the answers are off by ({shift[0]:+.2f}, {shift[1]:+.2f}) px"
+    if np.abs(shift).max() > 3 * _HALF:
+        return Finding(Check.ORIGIN, "mistake", f"{detail}; look for a crop, padding or scale")
+    return Finding(Check.CENTRES, "mistake", f"{detail}; the top-left pixel's centre is (0, 0)")
 
 
 def _scale_mistake(seen: Observation, enough: float) -> Finding | None:
@@ -145,7 +179,7 @@ def _scale_mistake(seen: Observation, enough: float) -> Finding | None:
         detail = f"x is multiplied by {x:.3f} and y by {y:.3f}"
     else:
         detail = f"motion is multiplied by {x_motion:.3f} along x and {y_motion:.3f} along y"
-    return Finding(WRONG_SCALE, "mistake", detail)
+    return Finding(Check.SCALE, "mistake", detail)
 
 
 def _mean_shift(seen: Observation) -> tuple[np.ndarray, np.ndarray]:

@@ -17,7 +17,7 @@ from faunabench.bench.runtime.configs import read_json, validate
 @dataclass(frozen=True)
 class _Result:
     image_id: int
-    keypoints: list[FiniteFloat | None]
+    keypoints: list[float | None]
     score: FiniteFloat = 0.0
     track_id: int | None = None
 
@@ -73,7 +73,7 @@ def describe_images(
 def read_results(
     path: Path, clips: Sequence[ClipOutline], keypoints: Sequence[str]
 ) -> dict[str, ClipResults]:
-    """The results of each clip that has any. A keypoint given as 0, 0, 0 or null has no answer."""
+    """The results of each clip that has any. 0, 0, 0 is no answer, and nor is null or NaN."""
     content = read_json(path)
     if not isinstance(content, list):
         raise InputError(f"{path}: expected a list of results, each with image_id and keypoints")
@@ -116,6 +116,8 @@ def _pose(result: _Result, count: int, place: str) -> np.ndarray:
             f"{count} keypoints need {3 * count}"
         )
     triples = np.array(result.keypoints, float).reshape(count, 3)
+    if np.isinf(triples[:, :2]).any():
+        raise InputError(f"{place}: keypoints holds an infinite position")
     absent = (triples == 0).all(axis=1) | np.isnan(triples[:, :2]).any(axis=1)
     return np.where(absent[:, None], np.nan, triples[:, :2])
 

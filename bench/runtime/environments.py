@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-from dataclasses import asdict
 from pathlib import Path
 
 from faunabench.bench.core import InputError
@@ -18,7 +17,7 @@ _LINES_OF_A_FAILURE = 8
 
 def make_environment(name: str, packages: Environment, progress: Progress) -> Path:
     """The interpreter of an environment in the cache, which is built unless it is complete."""
-    version = digest_values(asdict(packages))[:8]
+    version = digest_values(packages.conda, packages.pip, packages.pip_without_dependencies)[:8]
     folder = cache_folder().absolute() / "environments" / f"{name}-{version}"
     python = folder / ("python.exe" if os.name == "nt" else "bin/python")
     receipt = folder / ".complete"

@@ -1,5 +1,6 @@
 """From a method to a loaded tracker, or to the reason why there cannot be one."""
 
+import os
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -58,7 +59,8 @@ class PreparedMethod:
         parts = filter(None, (self.blueprint, self.blueprint.backbone))
         weights = [Path(part.weights) for part in parts if part.weights]
         texts = [value for value in self.method.settings.values() if isinstance(value, str)]
-        files = [Path(text) for text in texts if Path(text).suffix and Path(text).is_file()]
+        # Path.is_file raises on text that is too long to be a name.
+        files = [Path(text) for text in texts if os.path.isfile(text)]  # noqa: PTH113
         return {
             "classes": [class_name for _, class_name in loaders],
             "code": digest_source(*(module for module, _ in loaders), *_HARNESS_MODULES),

@@ -107,7 +107,7 @@ def _check_code(method: Method, interpreter: Interpreter, survey: Survey) -> Non
                 if upstream.environment
                 else f"Get it from {upstream.url}, then run `bench setup {name} --source FOLDER`."
             )
-            raise MethodUnavailableError(name, f"{upstream.name} is not set up", remedy)
+            raise MethodUnavailableError(name, f"its code ({upstream.name}) is not set up", remedy)
     if absent:
         cause = f"{interpreter.python or 'this environment'} lacks {', '.join(absent)}"
         remedy = f"Install that there, or run `bench setup {name} --python PATH` with another."

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from faunabench.bench.core import InputError
+from faunabench.bench.core import InputError, MethodUnavailableError
 from faunabench.bench.runtime.devices import Compute, choose_compute
 from faunabench.bench.runtime.environments import make_environment
 from faunabench.bench.runtime.isolation.interpreter import Interpreter
@@ -36,10 +36,11 @@ def setup(
 
     Raises:
         InputError: For a path that is not what it should be. Nothing is remembered then.
-        MethodUnavailableError: For what is still missing. The paths are remembered.
+        MethodUnavailableError: For what is still missing. The paths are remembered, apart from
+            weights that did not load.
     """
     selected = find_method(method)
-    chosen = read_setup(selected.record)
+    chosen = before = read_setup(selected.record)
     if source is not None:
         chosen = replace(chosen, source=_checkout(selected, Path(source).expanduser()))
     if python is not None:
@@ -53,8 +54,14 @@ def setup(
     if chosen != Setup():
         write_setup(selected.record, chosen)
     compute = choose_compute() if selected.uses_torch else Compute()
-    with loaded(prepare(selected, compute, progress, named=True)):
-        return chosen
+    prepared = prepare(selected, compute, progress, named=True)
+    try:
+        with loaded(prepared):
+            return chosen
+    except MethodUnavailableError:
+        if chosen.weights != before.weights:
+            write_setup(selected.record, replace(chosen, weights=before.weights))
+        raise
 
 
 def forget(method: str) -> None:

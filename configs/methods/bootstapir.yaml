@@ -4,4 +4,4 @@ citation: "Doersch et al., BootsTAP: Bootstrapped Training for Tracking-Any-Poin
 weights: {file: bootstap/bootstapir_checkpoint_v2.pt, megabytes: 219}
 trained_on: [Kubric, unlabelled real video]
 settings: {pyramid_level: 1, extra_convs: true}
-typical_ms: 450
+typical_ms: 250

@@ -14,4 +14,4 @@ trained_on: [Kubric]
 needs: {later_frames: true, max_frames: 300, full_precision: true}
 # Checkpoints do not store the temperature. 20 is what upstream's torch notebooks leave it at.
 settings: {side: 256, pyramid_level: 0, extra_convs: false, softmax_temperature: 20.0}
-typical_ms: 200
+typical_ms: 150

@@ -10,4 +10,4 @@ weights:
   megabytes: 777
 trained_on: [Kubric, unlabelled real video]
 needs: {forward_only: true, full_precision: true}
-typical_ms: 3000
+typical_ms: 4000

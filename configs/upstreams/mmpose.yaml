@@ -3,7 +3,7 @@ packages: [mmpose]
 landmark: apis/inference.py
 # mmdet 3.2 refuses mmcv 2.2, and the compiled mmcv 2.1 is tied to this torch and to numpy 1.
 environment:
-  gigabytes: 3
+  gigabytes: 2
   conda:
     - python=3.10
     - pytorch=2.1.2

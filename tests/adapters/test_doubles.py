@@ -116,6 +116,12 @@ def test_after_setup_all_includes_a_peer_and_its_licence_is_shown(
 
     assert "--source" in status().remedy
     assert "non-commercial" in bench(capsys, "methods").out
+    torch.save({}, tmp_path / "empty.pth")
+    wrong = bench(
+        capsys, "setup", "cotracker3", "--source", checkout, "--weights", tmp_path / "empty.pth"
+    )
+    assert "is for another model" in wrong.err
+    assert "not downloaded" in status().cause
     paths = "--source", checkout, "--weights", tmp_path / "w.pth"
     assert bench(capsys, "setup", "cotracker3", *paths).status == 0
     assert status().ready

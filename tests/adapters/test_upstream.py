@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import faunabench
-from faunabench import Compute, Progress
+from faunabench import Compute, Progress, Prompt, Task, open_frames
 from faunabench.bench.tracking.discovery import find_method, known_methods
 from faunabench.bench.tracking.preparation import prepare
 from faunabench.bench.tracking.session import loaded
+from support.media import sliding_texture
 from support.peers import ESTIMATOR, PEERS, call_directly, located
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("own_cache")]
@@ -27,10 +28,20 @@ needs:
 """
 
 
+def assert_answers_tiny_clips(tracker):
+    prompt = Prompt([0], [[[[30, 20]]]], ("a",), ("p",))
+    for count in (1, 2):
+        tracked = tracker.run(Task(open_frames(sliding_texture(count, (64, 48))), prompt))
+        assert tracked.frames_answered == count
+        assert np.isfinite(tracked.tracks.points).all()
+
+
 def compare(method, task, expected):
     """Prints the disagreement, which `-s` shows."""
     with loaded(prepare(find_method(method), Compute(), Progress(), named=True)) as tracker:
         tracks = tracker.run(task).tracks
+        if not task.boxes:
+            assert_answers_tiny_clips(tracker)
         if tracker.prepared.record.upstream == "tapnet":
             # These networks do not start from the prompt, so agreement might not depend on it.
             shifted = replace(task, prompt=replace(task.prompt, points=task.prompt.points + 0.5))

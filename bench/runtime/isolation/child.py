@@ -47,7 +47,8 @@ class _Parent:
             while True:
                 self.inbox.put(self._channel.receive())
         if sys.platform != "win32":
-            os.killpg(os.getpid(), signal.SIGKILL)
+            # The group is this process's own, with all that the tracker started.
+            os.killpg(0, signal.SIGKILL)
         os._exit(0)
 
 

@@ -50,6 +50,11 @@ if METHOD == "tapnext":
     from tapnet.tapnext.tapnext_torch import TAPNext
 
     model = TAPNext(image_size=(256, 256)).eval()
+    # Upstream leaves the recurrent blocks uninitialised. At these sizes they pass the prompt on.
+    for name, parameter in model.named_parameters():
+        if "ssm_block" in name:
+            parameter.normal_(0, 0.5 if "conv_1d.w" in name else 0.04)
+    model.coordinate_head[-1].weight *= 8
     np.savez(CHECKPOINT, **conversion.convert_pytorch_model_to_jax_checkpoint(model))
     finish(*both_ways(tapnext, SQUARES))
 else:

@@ -147,6 +147,8 @@ def test_what_is_left_out_counts_as_wrong(submit, answers, tmp_path):
         ({"annotations": []}, "expected a list"),
         ([{"keypoints": []}], "result 1: image_id: Field required"),
         ([{"image_id": 21, "keypoints": [1] * 51}], "result 1: image_id 21"),
+        ([{"image_id": 2, "keypoints": [np.inf] * 51}], "an infinite position"),
+        ([{"image_id": 2, "keypoints": [0, 0, 0] * 16 + [np.nan, None, 1]}], "no answer for any"),
         ([{"image_id": 2, "keypoints": [1] * 34}], "34 numbers"),
         ([{"image_id": 2, "keypoints": [9] * 51, "track_id": 7}], "track_id is 7"),
         ([{"image_id": 2, "keypoints": [9] * 51, "track_id": 0}] * 2, "result 2: a second"),

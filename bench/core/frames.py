@@ -26,6 +26,11 @@ class Frames(ABC):
     def key(self) -> str:
         """A digest of the content, for caches."""
 
+    @property
+    def numbers(self) -> np.ndarray:
+        """The frames that exist. A tracker is always given all from 0; a dataset may have gaps."""
+        return np.arange(len(self))
+
     @abstractmethod
     def __len__(self) -> int: ...
 
@@ -60,7 +65,7 @@ class Frames(ABC):
 
     def _checked(self, numbers: ArrayLike | None) -> np.ndarray:
         if numbers is None:
-            return np.arange(len(self))
+            return self.numbers
         chosen = np.asarray(numbers, np.int64)
         outside = chosen[(chosen < 0) | (chosen >= len(self))]
         if outside.size:

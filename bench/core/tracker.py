@@ -53,7 +53,15 @@ class Task:
     @property
     def wanted_frames(self) -> np.ndarray:
         """`wanted`, spelled out."""
-        return np.arange(len(self.frames)) if self.wanted is None else self.wanted
+        return self.frames.numbers if self.wanted is None else self.wanted
+
+    def without_gaps(self) -> Task:
+        """The same task with the frames that exist numbered from 0."""
+        numbers = self.frames.numbers
+        if len(numbers) == len(self.frames):
+            return self
+        prompt = replace(self.prompt, frames=np.searchsorted(numbers, self.prompt.frames))
+        return self.on_frames(numbers, prompt, np.searchsorted(numbers, self.wanted_frames))
 
     def on_frames(self, numbers: np.ndarray, prompt: Prompt, wanted: np.ndarray | None) -> Task:
         """A task whose frame i is frame `numbers[i]` of this one, with its boxes."""

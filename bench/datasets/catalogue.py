@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from faunabench.bench.core import InputError
-from faunabench.bench.datasets import badja, generated
+from faunabench.bench.datasets import badja, deeplabcut, generated
 from faunabench.bench.datasets.clips import Dataset, DatasetRecord
 from faunabench.bench.runtime.configs import read_record, shipped
 from faunabench.bench.runtime.downloads import download, unpack
@@ -27,15 +27,27 @@ class Layout:
 LAYOUTS = {
     "badja": Layout("joint_annotations/", badja.is_badja, badja.read_badja),
     "synthetic": Layout("synthetic.json", generated.is_generated, generated.read_generated),
+    "deeplabcut": Layout("labeled-data/", deeplabcut.is_project, deeplabcut.read_project),
 }
+
+
+def _layout_record(name: str) -> DatasetRecord:
+    return read_record(DatasetRecord, shipped("datasets")[name])
 
 
 def dataset_record(name: str) -> DatasetRecord:
     """The record of a dataset that is known by name."""
-    known = shipped("datasets")
-    if name.lower() not in known:
-        raise InputError(f"unknown dataset '{name}'; choose {', '.join(known)}, or name a folder")
-    return read_record(DatasetRecord, known[name.lower()])
+    for record in named_datasets():
+        if record.name == name.lower():
+            return record
+    known = ", ".join(record.name for record in named_datasets())
+    raise InputError(f"unknown dataset '{name}'; choose {known}, or name a folder")
+
+
+def named_datasets() -> list[DatasetRecord]:
+    """Those that can be had by name, unlike the layouts of users' own projects."""
+    records = map(_layout_record, LAYOUTS)
+    return [record for record in records if record.downloads or record.synthetic]
 
 
 def default_folder(record: DatasetRecord) -> Path:
@@ -54,7 +66,7 @@ def locate(source: str | Path) -> tuple[DatasetRecord, Path]:
     """Resolve a folder or, failing that, a dataset's name."""
     folder = Path(source).expanduser()
     if name := recognise(folder):
-        return dataset_record(name), folder
+        return _layout_record(name), folder
     if str(source).lower() not in LAYOUTS and folder.exists():
         expected = ", ".join(f"{layout.signature} ({name})" for name, layout in LAYOUTS.items())
         raise InputError(f"{folder}: not in a known layout; expected a folder holding {expected}")

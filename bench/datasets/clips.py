@@ -50,6 +50,7 @@ class DatasetRecord(Record):
     """What is known about a dataset without having it.
 
     Attributes:
+        skeleton: Its name, for layouts whose files do not list their keypoints.
         by_hand: What the user must fetch themselves.
         splits: Named groups of clips, for layouts that have no splits of their own.
         species: By clip, for layouts that do not name it.
@@ -58,8 +59,8 @@ class DatasetRecord(Record):
 
     name: str
     description: str
-    skeleton: str
-    licence: str
+    skeleton: str = ""
+    licence: str = ""
     citation: str = ""
     synthetic: bool = False
     downloads: tuple[Download, ...] = ()

@@ -59,7 +59,7 @@ def describe_images(
                     "frame": frame,
                     "wanted": frame in wanted,
                 }
-                for frame in range(len(clip.frames))
+                for frame in clip.frames.numbers.tolist()
             ]
             annotations += _annotations(task.prompt, first_id)
     keypoints = next(iter(tasks.values())).prompt.keypoints

@@ -83,26 +83,28 @@ class Row:
 def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     """Yield the rows under the first line that names all the columns, skipping empty ones."""
     text = _read_text(path)
-    try:
-        separator, header_line, header = _find_header(path, text, columns)
-        reader = _reader(text, separator)
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            is_comment = len(cells) < len(columns) and "".join(cells).startswith("#")
-            if reader.line_num <= header_line or not any(cells) or is_comment:
-                continue
-            if _column_names(cells) == header:
-                continue
-            padded = cells + [""] * (len(header) - len(cells))
-            row = Row(path, reader.line_num, separator, dict(zip(header, padded, strict=False)))
-            if any(cells[len(header) :]):
-                raise row.error(
-                    f"{len(cells)} values under {len(header)} column names; "
-                    f"quote any value that holds '{separator}'"
-                )
-            yield row
-    except csv.Error as error:
-        raise InputError(f"{path}: {error}") from error
+    separator, header_line, header = _find_header(path, text, columns)
+    if twice := [name for name in header if name and header.count(name) > 1]:
+        raise InputError(f"{path}, line {header_line}: two columns are named '{twice[0]}'")
+    for line, cells in _lines(path, text, separator):
+        is_comment = len(cells) < len(columns) and "".join(cells).startswith("#")
+        if line <= header_line or is_comment or _column_names(cells) == header:
+            continue
+        padded = cells + [""] * (len(header) - len(cells))
+        row = Row(path, line, separator, dict(zip(header, padded, strict=False)))
+        if any(cells[len(header) :]):
+            raise row.error(
+                f"{len(cells)} values under {len(header)} column names; "
+                f"quote any value that holds '{separator}'"
+            )
+        yield row
+
+
+def read_cells(path: Path, word: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
+    """The separator that sets `word` apart near the top, and the numbered lines that hold cells."""
+    text = _read_text(path)
+    separator = _find_header(path, text, _column_names([word]))[0]
+    return separator, _lines(path, text, separator)
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -141,8 +143,14 @@ def _read_text(path: Path) -> str:
         raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from error
 
 
-def _reader(text: str, separator: str) -> Any:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _lines(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for raw in reader:
+            if any(cells := [cell.strip() for cell in raw]):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"{path}: {error}") from error
 
 
 def _column_names(cells: list[str]) -> list[str]:
@@ -154,12 +162,9 @@ def _find_header(path: Path, text: str, columns: Sequence[str]) -> tuple[str, in
     closest: list[str] = list(columns)
     for number, line in enumerate(islice(io.StringIO(text), _LINES_ABOVE_HEADER), 1):
         for separator in _SEPARATORS:
-            header = _column_names(next(_reader(line, separator)))
+            header = _column_names(next(_lines(path, line, separator), (0, []))[1])
             missing = [column for column in columns if column not in header]
             if not missing:
-                twice = [name for name in header if name and header.count(name) > 1]
-                if twice:
-                    raise InputError(f"{path}, line {number}: two columns are named '{twice[0]}'")
                 return separator, number, header
             closest = min(closest, missing, key=len)
     raise InputError(

@@ -1,6 +1,6 @@
 """Frames from image files."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -9,9 +9,9 @@ import numpy as np
 from natsort import natsorted, ns
 from PIL import Image
 
-from faunabench.bench.core import InputError, Size
+from faunabench.bench.core import Frames, InputError, Size
 from faunabench.bench.media.reader import Reader, refuse_oversize, stretch
-from faunabench.bench.runtime.digests import digest_files
+from faunabench.bench.runtime.digests import digest_files, digest_values
 
 IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp")
 
@@ -64,6 +64,34 @@ class ImageFrames(Reader):
                     f"but {self.paths[0].name} is {self.size[0]}×{self.size[1]}"
                 )
             yield stretch(picture, size)
+
+
+class NumberedFrames(Frames):
+    """Pictures taken from a video, under their (ascending) numbers in it."""
+
+    def __init__(self, pictures: Frames, numbers: np.ndarray) -> None:
+        self._pictures, self._numbers = pictures, numbers
+
+    @property
+    def size(self) -> Size:
+        return self._pictures.size
+
+    @property
+    def key(self) -> str:
+        return digest_values(self._pictures.key, self._numbers)
+
+    @property
+    def numbers(self) -> np.ndarray:
+        return self._numbers
+
+    def __len__(self) -> int:
+        return int(self._numbers[-1]) + 1
+
+    def _read(self, numbers: np.ndarray, size: Size) -> Iterator[np.ndarray]:
+        positions = np.searchsorted(self._numbers, numbers)
+        for absent in numbers[self._numbers[positions] != numbers][:1]:
+            raise IndexError(f"there is no picture of frame {absent}")
+        return self._pictures.read(positions, size)
 
 
 def _decode_image(path: Path) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The one path by which anything is tracked."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -45,6 +45,7 @@ def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = igno
     if needs.boxes and task.boxes is None:
         raise TrackerError("the tracker needs boxes, and the task has none")
     start = time.perf_counter()
+    numbers, task = task.wanted_frames, task.without_gaps()
     result = Tracks.unanswered(task.wanted_frames, *task.prompt.shape)
     answered = np.zeros(len(task.frames), bool)
     passes = plan_passes(task, needs)
@@ -56,7 +57,7 @@ def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = igno
             advance(step * _keep(result, chunk, each))
     _restore_marks(result, task.prompt)
     return Tracked(
-        result,
+        replace(result, frames=numbers),
         time.perf_counter() - start,
         int(answered.sum()),
         sum(each.order.step < 0 for each in passes),
@@ -67,7 +68,7 @@ def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = igno
 def frames_to_process(needs: Needs, task: Task) -> int:
     """About how many frames a tracker with these needs works through."""
     if needs.frames_between:
-        return sum(len(each.order) for each in plan_passes(task, needs))
+        return sum(len(each.order) for each in plan_passes(task.without_gaps(), needs))
     return len(task.wanted_frames)
 
 

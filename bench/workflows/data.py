@@ -23,8 +23,7 @@ class DatasetStatus:
 
 def list_datasets() -> list[DatasetStatus]:
     """Every dataset that is known by name."""
-    records = map(catalogue.dataset_record, catalogue.LAYOUTS)
-    folders = [(record, catalogue.default_folder(record)) for record in records]
+    folders = [(each, catalogue.default_folder(each)) for each in catalogue.named_datasets()]
     return [
         DatasetStatus(record, folder, catalogue.recognise(folder) is not None)
         for record, folder in folders

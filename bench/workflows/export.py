@@ -41,7 +41,7 @@ def export_dataset(
         raise InputError("name one protocol and one reference frame")
     tasks = evaluator.tasks
     places = {clip: f"clips/{file_name(clip)}" for clip in tasks}
-    total = sum(len(task.frames) for task in tasks.values())
+    total = sum(len(task.frames.numbers) for task in tasks.values())
     # Built inside the folder, which may be the working directory and so cannot be replaced.
     with atomic_path(folder / "clips") as scratch, progress.stage("Exporting", total) as advance:
         for clip, task in tasks.items():
@@ -54,7 +54,7 @@ def export_dataset(
 
 
 def _write_pictures(folder: Path, frames: Frames, advance: Advance) -> None:
-    for number, picture in enumerate(frames):
+    for number, picture in zip(frames.numbers.tolist(), frames, strict=True):
         encoded = cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1]
         encoded.tofile(folder / picture_name(number))
         advance(1)

@@ -104,17 +104,32 @@ class Dinov2:
         self._encode = prepare_network(
             model.encoder, model.positions[:, :5].repeat(2, 1, 1), compute
         )
-        self._positions_for = lru_cache(maxsize=64)(self._resample_positions)
+        self._positions_for = lru_cache(maxsize=24)(self._resample_positions)
 
     def features(self, pictures: np.ndarray | torch.Tensor) -> torch.Tensor:
         pixels = torch.as_tensor(pictures, device=self.device)
         count, height, width, _ = pixels.shape
         rows, columns = height // self.stride, width // self.stride
-        cells = pixels.reshape(count, rows, self.stride, columns, self.stride * 3).transpose(2, 3)
-        tokens = self._embed(cells.reshape(count, rows * columns, -1).float())
-        tokens += self._positions_for(rows, columns)
-        encoded = self._encode(torch.cat([self._class_token.expand(count, 1, -1), tokens], dim=1))
-        return encoded[:, 1:].unflatten(1, (rows, columns))
+        patches = pixels.reshape(count, rows, self.stride, columns, -1).transpose(2, 3)
+        positions = self._positions_for(rows, columns)
+        encoded = self._run(patches.reshape(count, rows * columns, -1), positions)
+        return encoded.unflatten(1, (rows, columns))
+
+    def sparse_features(self, pictures: Sequence[np.ndarray], cells: np.ndarray) -> torch.Tensor:
+        patches, positions = [], []
+        indices = torch.as_tensor(cells, device=self.device)
+        for picture, chosen, on_device in zip(pictures, cells, indices, strict=True):
+            rows, columns = (side // self.stride for side in picture.shape[:2])
+            grid = picture.reshape(rows, self.stride, columns, -1)
+            patches.append(grid[chosen // columns, :, chosen % columns].reshape(len(chosen), -1))
+            positions.append(self._positions_for(rows, columns)[on_device])
+        pixels = torch.as_tensor(np.stack(patches), device=self.device)
+        return self._run(pixels, torch.stack(positions))
+
+    def _run(self, patches: torch.Tensor, positions: torch.Tensor) -> torch.Tensor:
+        tokens = self._embed(patches.float()) + positions
+        class_tokens = self._class_token.expand(len(tokens), 1, -1)
+        return self._encode(torch.cat([class_tokens, tokens], dim=1))[:, 1:]
 
     def _resample_positions(self, rows: int, columns: int) -> torch.Tensor:
         side = round(len(self._positions) ** 0.5)

@@ -1,0 +1,1 @@
+description: The labelled frames of a DeepLabCut project

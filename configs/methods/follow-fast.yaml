@@ -1,0 +1,5 @@
+extends: follow
+description: The same as follow, with fewer patches
+typical_ms: 35
+settings:
+  patches: 240

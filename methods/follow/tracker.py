@@ -1,0 +1,89 @@
+"""`follow`: a sweep forwards from the prompts, and one backwards where that is nearer."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from faunabench.bench.core import Prompt, Task, Tracks
+from faunabench.methods.backbones.interface import Backbone
+from faunabench.methods.follow.animal import Anchor, Frame
+from faunabench.methods.follow.settings import Settings
+from faunabench.methods.follow.sweep import Anchors, Sweep
+
+
+class Follow:
+    """Tracks any keypoints on any animals with a frozen backbone. See `Settings` for the rest."""
+
+    def __init__(self, backbone: Backbone, **settings: Any) -> None:
+        self._backbone, self._settings = backbone, Settings(**settings)
+
+    @torch.inference_mode()
+    def track(self, task: Task) -> Iterator[Tracks]:
+        prompt, anchors = task.prompt, _anchors(task.prompt)
+        forwards = np.arange(prompt.frames[0], len(task.frames))
+        sweep = Sweep(self._backbone, self._settings, prompt.shape, anchors)
+        yield from sweep.run(_frames(task, forwards))
+
+        share = _BackwardShare(prompt, self._settings.causal)
+        sweep = Sweep(self._backbone, self._settings, prompt.shape, anchors, share.is_needed)
+        for tracks in sweep.run(_frames(task, share.frames())):
+            tracks.points[~share.answers(tracks.frames)] = np.nan
+            yield tracks
+
+    @torch.inference_mode()
+    def stream(self, pictures: Iterable[np.ndarray], prompt: Prompt) -> Iterator[Tracks]:
+        """Answer each picture before the next is read."""
+        settings = replace(self._settings, causal=True)
+        sweep = Sweep(self._backbone, settings, prompt.shape, _anchors(prompt))
+        yield from sweep.run(Frame(number, picture) for number, picture in enumerate(pictures))
+
+
+class _BackwardShare:
+    """What the backward sweep answers for.
+
+    That is each point before its first mark and, unless causal, the frames that are nearer to an
+    animal's next prompt than to its previous one.
+    """
+
+    def __init__(self, prompt: Prompt, causal: bool) -> None:
+        marked = prompt.marked
+        self._first_marks = np.where(marked.any(axis=0), prompt.frames[marked.argmax(axis=0)], 0)
+        self._nearer = np.zeros((prompt.frames[-1] + 1, prompt.shape[0]), bool)
+        self._needed = self._nearer.copy()
+        for animal, first_marks in enumerate(self._first_marks):
+            prompted = prompt.frames[marked[:, animal].any(axis=1)]
+            for before, after in zip(prompted, prompted[1:] if not causal else (), strict=False):
+                start = (before + after) // 2 + 1
+                self._nearer[start:after, animal] = True
+                self._needed[start : after + 1, animal] = start < after
+            if first_marks.max():
+                self._needed[: first_marks.max() + 1, animal] = True
+
+    def frames(self) -> np.ndarray:
+        return np.flatnonzero(self._needed.any(axis=1))[::-1]
+
+    def is_needed(self, frame: int, animal: int) -> bool:
+        """Whether to follow the animal onto this frame from the one after it."""
+        return bool(self._needed[frame : frame + 2, animal].all())
+
+    def answers(self, frames: np.ndarray) -> np.ndarray:
+        """(T, animals, keypoints)."""
+        return self._nearer[frames, :, None] | (frames[:, None, None] < self._first_marks)
+
+
+def _anchors(prompt: Prompt) -> Anchors:
+    return {
+        int(frame): {
+            animal: Anchor.from_marks(marks)
+            for animal, marks in enumerate(points)
+            if np.isfinite(marks).any()
+        }
+        for frame, points in zip(prompt.frames, prompt.points, strict=True)
+    }
+
+
+def _frames(task: Task, numbers: np.ndarray) -> Iterator[Frame]:
+    return map(Frame, numbers.tolist(), task.frames.read(numbers))

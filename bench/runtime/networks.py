@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 import torch
@@ -28,6 +29,20 @@ def prepare_network(module: torch.nn.Module, example: torch.Tensor, compute: Com
             return module(inputs).float()
 
     return run
+
+
+@contextmanager
+def sparing_threads(compute: Compute) -> Iterator[None]:
+    """For small torch operations between calls of a network that OpenVINO runs.
+
+    Torch's idle threads spin after each operation, on the cores that OpenVINO then needs.
+    """
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1 if compute.runtime == "openvino" else threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _import_openvino() -> ModuleType:

@@ -1,3 +1,3 @@
 """One public function per command."""
 
-DEFAULT_METHOD = "match-dinov2"
+DEFAULT_METHOD = "follow"

@@ -2,4 +2,4 @@ extends: follow
 description: The same as follow, with fewer patches
 typical_ms: 35
 settings:
-  patches: 240
+  patches: 200

@@ -8,7 +8,7 @@ needs: {later_frames: true}
 tuned_on: ["BADJA's bear, dog and horsejump-low", DeepLabCut's open-field mouse, synthetic clips]
 typical_ms: 90
 settings:
-  patches: 600
+  patches: 560
   prompt_views: 2
   causal: false
   batch: 0

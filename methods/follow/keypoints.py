@@ -30,8 +30,8 @@ class Placement:
 
     Attributes:
         points: (K, 2) in the frame.
-        evidence: (K, 4) for each point, the cosine with its descriptor before and after whitening,
-            its lead over the best place elsewhere, and the heat that reached it.
+        evidence: (K, 3) for each point, the cosine with its descriptor, its lead over the best
+            place elsewhere, and the heat that reached it.
     """
 
     points: np.ndarray
@@ -94,7 +94,6 @@ class KeypointMatcher:
         self._last_heat = torch.lerp(heat, found, _FEEDBACK)
 
         evidence = (
-            functional.cosine_similarity(weights.T @ sight.features, self.descriptors),
             functional.cosine_similarity(weights.T @ embedded, self._queries),
             best - scores.masked_fill(away < 9, -1).amax(dim=0),
             warmth,

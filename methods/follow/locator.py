@@ -19,6 +19,7 @@ _LIMB_SWING = 0.25
 _USUAL_REACH, _SEARCH_REACH = 0.5, 3.0
 _JUMP = 0.4
 _CALM, _WIDEST = 0.03, 0.2
+_DRIFT_PER_FRAME = 0.015
 # Shares of the usual quality.
 _DOUBTFUL, _ABSENT = 0.55, 0.22
 
@@ -77,7 +78,8 @@ class Locator:
 
     def plan(self, steps: int) -> Crop:
         """The crop for the frame that many steps ahead."""
-        return self._crop(self.pose.moved(steps * self._velocity), self._outline, self._aligned)
+        pose = self.pose.moved(steps * self._velocity)
+        return self._crop(pose, self._outline, self._aligned, (steps - 1) * _DRIFT_PER_FRAME)
 
     def locate(self, picture: np.ndarray, planned: Sight, rivals: Sequence[Pose]) -> Sighting:
         """Find the animal on the next frame, looking again if the planned crop missed it."""
@@ -98,12 +100,12 @@ class Locator:
     def _length(self) -> float:
         return self._template.size * self.pose.scale
 
-    def _crop(self, pose: Pose, outline: np.ndarray, aligned: bool) -> Crop:
+    def _crop(self, pose: Pose, outline: np.ndarray, aligned: bool, slack: float = 0) -> Crop:
         template = self._template
         # The template's own shape keeps hidden parts in the crop, ready for their return.
         body = np.concatenate([pose(template.body), outline + pose.centre])
         angle = template.angle + pose.heading(template.axis) if aligned else 0.0
-        margin = (MARGIN + self._unrest) * template.size * pose.scale
+        margin = (MARGIN + self._unrest + slack) * template.size * pose.scale
         return crop_around(body, margin, self._settings.patches, angle)
 
     def _note_surprise(self, expected: Pose, sighting: Sighting) -> None:

@@ -17,7 +17,7 @@ Anchors = dict[int, dict[int, Anchor]]
 
 _LOOK_AHEAD = 16  # frames that each answer waits for
 _CPU_CROPS, _GPU_CROPS = 4, 64  # through the backbone at once
-_GPU_BATCH = 8
+_GPU_BATCH = 4
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 import torch
 
 from faunabench.bench.core import Prompt, Task, Tracks
+from faunabench.bench.runtime.devices import Compute
+from faunabench.bench.runtime.networks import sparing_threads
 from faunabench.methods.backbones.interface import Backbone
 from faunabench.methods.follow.animal import Anchor, Frame
 from faunabench.methods.follow.settings import Settings
@@ -17,28 +20,36 @@ from faunabench.methods.follow.sweep import Anchors, Sweep
 class Follow:
     """Tracks any keypoints on any animals with a frozen backbone. See `Settings` for the rest."""
 
-    def __init__(self, backbone: Backbone, **settings: Any) -> None:
-        self._backbone, self._settings = backbone, Settings(**settings)
+    def __init__(self, backbone: Backbone, compute: Compute, **settings: Any) -> None:
+        self._backbone, self._compute, self._settings = backbone, compute, Settings(**settings)
 
-    @torch.inference_mode()
     def track(self, task: Task) -> Iterator[Tracks]:
         prompt, anchors = task.prompt, _anchors(task.prompt)
         forwards = np.arange(prompt.frames[0], len(task.frames))
         sweep = Sweep(self._backbone, self._settings, prompt.shape, anchors)
-        yield from sweep.run(_frames(task, forwards))
+        yield from self._run(sweep, _frames(task, forwards))
 
         share = _BackwardShare(prompt, self._settings.causal)
         sweep = Sweep(self._backbone, self._settings, prompt.shape, anchors, share.is_needed)
-        for tracks in sweep.run(_frames(task, share.frames())):
+        for tracks in self._run(sweep, _frames(task, share.frames())):
             tracks.points[~share.answers(tracks.frames)] = np.nan
             yield tracks
 
-    @torch.inference_mode()
     def stream(self, pictures: Iterable[np.ndarray], prompt: Prompt) -> Iterator[Tracks]:
         """Answer each picture before the next is read."""
         settings = replace(self._settings, causal=True)
         sweep = Sweep(self._backbone, settings, prompt.shape, _anchors(prompt))
-        yield from sweep.run(Frame(number, picture) for number, picture in enumerate(pictures))
+        return self._run(sweep, starmap(Frame, enumerate(pictures)))
+
+    def _run(self, sweep: Sweep, frames: Iterable[Frame]) -> Iterator[Tracks]:
+        """Leaves torch as the caller had it whenever the caller has control."""
+        chunks = sweep.run(frames)
+        while True:
+            with torch.inference_mode(), sparing_threads(self._compute):
+                tracks = next(chunks, None)
+            if tracks is None:
+                return
+            yield tracks
 
 
 class _BackwardShare:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
@@ -75,6 +75,14 @@ class Tracker(Protocol):
 
     def track(self, task: Task) -> Iterator[Tracks]:
         """Yield answers, any number of frames at a time and in any order."""
+
+
+@runtime_checkable
+class LiveTracker(Protocol):
+    """A tracker that can also follow frames as they arrive."""
+
+    def stream(self, pictures: Iterable[np.ndarray], prompt: Prompt) -> Iterator[Tracks]:
+        """Yield each picture's answers before reading the next."""
 
 
 def checked_answer(chunk: object, task: Task) -> Tracks:

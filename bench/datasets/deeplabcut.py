@@ -105,9 +105,8 @@ def _frame_number(image: Path) -> int:
 def _refuse_arbitrary_identities(project: Path, clips: tuple[Clip, ...]) -> None:
     """Without `identity`, labellers need not give an animal the same name on each frame."""
     for clip in clips:
-        labelled = clip.labels.visible.any(axis=(0, 2))
-        names = [animal.name for animal, seen in zip(clip.animals, labelled, strict=True) if seen]
-        if len(set(names) - {_UNIQUE_PARTS}) > 1:
+        labelled = np.flatnonzero(clip.labels.visible.any(axis=(0, 2)))
+        if len({clip.animals[index].name for index in labelled} - {_UNIQUE_PARTS}) > 1:
             configs = map(read_yaml, sorted(project.glob("config*.yaml"))[:1])
             if not any(config.get("identity") is True for config in configs):
                 raise InputError(

@@ -31,21 +31,7 @@ def read_labels(path: Path) -> LabelledImages:
     separator, lines = read_cells(path, "bodyparts")
     header = _read_header(path, lines)
     individuals, keypoints = Names(), Names()
-    columns: dict[tuple[int, int], dict[str, int]] = {}
-    for column, axis in enumerate(header["coords"][1:], 1):
-        if axis.lower() == "likelihood":
-            raise InputError(f"{path}: has likelihoods, so it holds predictions and not labels")
-        if axis.lower() in ("x", "y"):
-            animal = header["individuals"][column] if "individuals" in header else None
-            place = (
-                individuals.index(animal or DEFAULT_INDIVIDUAL),
-                keypoints.index(header["bodyparts"][column]),
-            )
-            if columns.setdefault(place, {}).setdefault(axis.lower(), column) != column:
-                raise InputError(f"{path}: '{header['bodyparts'][column]}' has two {axis} columns")
-    if not columns or any(len(axes) != 2 for axes in columns.values()):
-        raise InputError(f"{path}: every body part needs an x and a y in the coords row")
-
+    columns = _columns(path, header, individuals, keypoints)
     first_value = min(min(axes.values()) for axes in columns.values())
     poses: dict[str, np.ndarray] = {}
     for line, cells in lines:
@@ -64,6 +50,27 @@ def read_labels(path: Path) -> LabelledImages:
         raise InputError(f"{path}: no image is labelled")
     names = tuple(individuals.spellings), tuple(keypoints.spellings)
     return LabelledImages(tuple(poses), *names, np.stack(list(poses.values())))
+
+
+def _columns(
+    path: Path, header: dict[str, list[str]], individuals: Names, keypoints: Names
+) -> dict[tuple[int, int], dict[str, int]]:
+    """The x and y columns of each individual's keypoints, whose names are added as they come."""
+    columns: dict[tuple[int, int], dict[str, int]] = {}
+    for column, axis in enumerate(header["coords"][1:], 1):
+        if axis.lower() == "likelihood":
+            raise InputError(f"{path}: has likelihoods, so it holds predictions and not labels")
+        if axis.lower() in ("x", "y"):
+            animal = header["individuals"][column] if "individuals" in header else None
+            place = (
+                individuals.index(animal or DEFAULT_INDIVIDUAL),
+                keypoints.index(header["bodyparts"][column]),
+            )
+            if columns.setdefault(place, {}).setdefault(axis.lower(), column) != column:
+                raise InputError(f"{path}: '{header['bodyparts'][column]}' has two {axis} columns")
+    if not columns or any(len(axes) != 2 for axes in columns.values()):
+        raise InputError(f"{path}: every body part needs an x and a y in the coords row")
+    return columns
 
 
 def _read_header(path: Path, lines: Iterator[tuple[int, list[str]]]) -> dict[str, list[str]]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from faunabench.bench.core import Frames, InputError, Prompt, Task, TrackerError, Tracks
 from faunabench.bench.core.errors import describe
-from faunabench.bench.formats.prompt_csv import read_prompt
 from faunabench.bench.formats.tracks_csv import write_tracks
 from faunabench.bench.media.sources import open_frames
 from faunabench.bench.runtime.devices import Compute, choose_compute
@@ -21,6 +20,7 @@ from faunabench.bench.tracking.preparation import prepare
 from faunabench.bench.tracking.session import loaded
 from faunabench.bench.workflows import DEFAULT_METHOD
 from faunabench.bench.workflows.boxes import choose_boxes
+from faunabench.bench.workflows.prompts import check_fit, open_prompt
 
 
 def track(
@@ -55,9 +55,9 @@ def track(
     if out is not None:
         inputs = [Path(each) for each in (video, prompt, boxes) if isinstance(each, str | Path)]
         _check_destination(Path(out), inputs, overwrite)
-    marks = prompt if isinstance(prompt, Prompt) else read_prompt(Path(prompt))
+    marks, origin = open_prompt(prompt)
     frames = open_frames(video, progress)
-    _check_fit(marks, frames, "the prompt" if isinstance(prompt, Prompt) else str(prompt))
+    check_fit(marks, frames.size, len(frames), origin)
     _check_skeleton(marks, selected, progress)
     task = Task(frames, marks)
 
@@ -103,21 +103,3 @@ def _check_destination(out: Path, inputs: list[Path], overwrite: bool) -> None:
     if out.exists() and not overwrite:
         raise InputError(f"{out} exists; add --overwrite to replace it")
     check_writable(out.parent)
-
-
-def _check_fit(prompt: Prompt, frames: Frames, origin: str) -> None:
-    """Refuse a prompt that was evidently made for other pictures."""
-    if not prompt.marked.any():
-        raise InputError(f"{origin}: no keypoint is marked")
-    for frame in prompt.frames[[0, -1]]:
-        if not 0 <= frame < len(frames):
-            raise InputError(
-                f"{origin}: frame {frame} is marked, but the last frame is {len(frames) - 1}"
-            )
-    outside = ((prompt.points < -1) | (prompt.points > frames.size)).any(axis=-1)
-    for row, animal, keypoint in np.argwhere(outside)[:1]:
-        x, y = prompt.points[row, animal, keypoint]
-        raise InputError(
-            f"{origin}: '{prompt.keypoints[keypoint]}' on frame {prompt.frames[row]} is at "
-            f"({x:g}, {y:g}), outside the {frames.size[0]}×{frames.size[1]} picture"
-        )

@@ -16,6 +16,7 @@ from torch.nn import functional
 
 from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.networks import prepare_network
+from faunabench.methods.backbones.interface import Backbone
 
 _MEAN = (0.485, 0.456, 0.406)
 _DEVIATION = (0.229, 0.224, 0.225)
@@ -89,8 +90,8 @@ class _Model(nn.Module):
         self.load_state_dict(state, strict=True, assign=True)
 
 
-class Dinov2:
-    """A `Backbone` whose features are the given blocks' outputs, normed and concatenated."""
+class Dinov2(Backbone):
+    """Its features are the given blocks' outputs, normed and concatenated."""
 
     def __init__(self, weights: Path, compute: Compute, layers: Sequence[int]) -> None:
         state = {_rename(name): tensor.float() for name, tensor in load_file(weights).items()}

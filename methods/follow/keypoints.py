@@ -66,7 +66,7 @@ class KeypointMatcher:
     ) -> None:
         """Start from (K, 2) keypoints on the template's frame, of which only some are sure."""
         self._settings, self.descriptors = settings, descriptors
-        self._mean, self._basis = _whitening(template) if settings.whiten else (None, None)
+        self._whitening = _whitening(template) if settings.whiten else None
         self._queries = self._embed(descriptors)
         first = template.views[0]
         heat = bumps(first.crop.positions, keypoints, _HEAT_WIDTH * first.crop.cell) * trusted
@@ -103,9 +103,10 @@ class KeypointMatcher:
         return Placement(in_frame, answer[:, 2:])
 
     def _embed(self, features: torch.Tensor) -> torch.Tensor:
-        if self._basis is None:
+        if self._whitening is None:
             return features
-        return functional.normalize((features - self._mean) @ self._basis, dim=1)
+        mean, basis = self._whitening
+        return functional.normalize((features - mean) @ basis, dim=1)
 
     def _propagate(
         self, embedded: torch.Tensor, places: torch.Tensor

@@ -193,7 +193,7 @@ class Locator:
         return True
 
     def _try_turning(self, picture: np.ndarray, best: Sighting, rivals: Sequence[Pose]) -> Sighting:
-        """Seen from above, an animal matches best in a crop that turns with it; from the side, not."""
+        """From above, an animal matches best in a crop that turns with it; from the side, not."""
 
         def with_crop(aligned: bool) -> Sighting:
             crop = self._crop(best.pose, best.outline, aligned)

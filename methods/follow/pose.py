@@ -123,7 +123,7 @@ def _hypotheses(matches: Matches, expected: Pose) -> tuple[np.ndarray, np.ndarra
 
 
 def _refine(matches: Matches, start: Pose, size: float, length: float) -> Pose:
-    """Reweighted least squares, held to the start wherever the matches leave the pose open."""
+    """Reweighted least squares, held to the start where the matches leave the pose open."""
     design = np.column_stack([matches.sources / size, np.ones(len(matches.sources))])
     prior = np.vstack([start.linear * size, start.centre])
     pose = start

@@ -67,7 +67,7 @@ class Steadier:
     def _flow(
         self, picture: np.ndarray, crop: Crop, guesses: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Where Lucas-Kanade carries the points, and by how many cells it misses on the way back."""
+        """Where Lucas-Kanade carries the points, and how many cells it misses by coming back."""
         side = max(*picture.shape, *self._picture.shape)
         before, after = (
             cv2.copyMakeBorder(

@@ -13,9 +13,10 @@ from faunabench.methods.follow.sights import Sight, bumps, look, squared_distanc
 # Lengths are in body lengths unless named otherwise.
 MARGIN = 0.08
 _OUTLINE_SPAN = 1.5
-_LONE_POINT_SHARE_OF_FRAME = 0.2
+_LONE_POINT_SHARE_OF_FRAME = 0.3
 _SURELY_BACKGROUND = 0.3
 _RIDGE = 2.0
+_MOST_KEYPOINTS = 256  # are enough to outline anything
 _VIEW_ZOOM = 1.3
 _SURVEY_CELL = 1 / 8
 _SURVEY_GRID = 26
@@ -45,6 +46,7 @@ class Template:
         """Outline the animal that has these (K, 2) keypoints, keeping clear of the `others`."""
         self._backbone, self._picture, self.angle = backbone, picture, angle
         grid = round(np.sqrt(min(settings.patches, 400)))
+        keypoints = keypoints[:: -(-len(keypoints) // _MOST_KEYPOINTS)]
         extent = float(np.sqrt(squared_distances(keypoints, keypoints).max()))
         lone = _LONE_POINT_SHARE_OF_FRAME * max(picture.shape) * (len(keypoints) < 3)
         self.size = max(extent, lone, 12 * SMALLEST_CELL)

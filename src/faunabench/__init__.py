@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from faunabench.bench.workflows.run import run as run
     from faunabench.bench.workflows.setup import forget as forget
     from faunabench.bench.workflows.setup import setup as setup
+    from faunabench.bench.workflows.stream import stream as stream
     from faunabench.bench.workflows.submit import submit as submit
     from faunabench.bench.workflows.track import track as track
 
@@ -40,6 +41,7 @@ _EXPORTS = {
     "workflows.new_adapter": ("new_adapter",),
     "workflows.run": ("run",),
     "workflows.setup": ("forget", "setup"),
+    "workflows.stream": ("stream",),
     "workflows.submit": ("submit",),
     "workflows.track": ("track",),
 }

@@ -14,7 +14,9 @@ from faunabench.bench.tracking.preparation import prepare
 from support.media import sliding_texture, write_video
 
 
-@pytest.mark.parametrize("name", ["lucas-kanade", "dis-flow", "match-dinov2"])
+@pytest.mark.parametrize(
+    "name", ["lucas-kanade", "dis-flow", "match-dinov2", "follow", "follow-fast"]
+)
 def test_every_frame_of_badja(per_frame, real_data, name):
     trials = make_trials(read_dataset(*locate(real_data / "badja")), PROTOCOLS["standard"], "first")
     tasks = [replace(trial.task, wanted=None) for trial in trials]

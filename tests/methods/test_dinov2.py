@@ -10,6 +10,7 @@ from transformers import Dinov2Config, Dinov2Model
 
 from faunabench import Compute
 from faunabench.methods.backbones.dinov2 import Dinov2
+from faunabench.methods.backbones.interface import Backbone
 
 needs_openvino = pytest.mark.skipif(not find_spec("openvino"), reason="x86 only")
 RUNTIMES = ["torch", pytest.param("openvino", marks=needs_openvino)]
@@ -55,6 +56,15 @@ def test_so_do_they_with_the_real_weights(dinov2_weights):
 def test_reduced_precision_in_torch_stays_close(tiny):
     features = Dinov2(tiny[1], Compute(precision="bf16"), [-1]).features(PICTURES)
     assert 0 < (features - library_features(tiny[0], [-1])).abs().mean() < 0.02
+
+
+def test_cells_are_picked_in_any_order_and_can_be_left_out(tiny):
+    backbone = Dinov2(tiny[1], Compute(), [-1])
+    cells = np.stack([np.random.default_rng(seed).permutation(24) for seed in range(2)])
+    picked = Backbone.sparse_features(backbone, PICTURES, cells)
+    torch.testing.assert_close(backbone.sparse_features(PICTURES, cells), picked, atol=1e-4, rtol=0)
+    mixed = backbone.sparse_features([PICTURES[0], PICTURES[1, :28]], cells[:, :5] % 12)
+    assert mixed.shape == (2, 5, 128)
 
 
 def test_partial_weights_are_refused(tiny, tmp_path):

@@ -86,3 +86,22 @@ def test_the_generated_clips_separate_methods(dinov2_weights, tmp_path):
         "frame distance": 14,
         "clip": 24,
     }
+
+
+@pytest.mark.parametrize(
+    ("method", "loose", "tight"), [("follow", 78, 38), ("follow-fast", 73, 28)]
+)
+def test_follow_meets_its_targets_on_badja(
+    real_data, dinov2_weights, tmp_path, method, loose, tight
+):
+    (row,) = faunabench.run(method, real_data / "badja", tmp_path).boards[0].rows
+    assert row.metrics["pck@0.2seg"].value >= loose
+    assert row.metrics["pck@0.01img"].value >= tight
+
+
+def test_follow_is_no_worse_than_matching_on_a_mouse_that_jumps(
+    real_data, dinov2_weights, tmp_path
+):
+    (board,) = faunabench.run("follow,match-dinov2", real_data / "dlc-openfield", tmp_path).boards
+    follow, match = (row_of(board, name).metrics for name in ("follow", "match-dinov2"))
+    assert all(follow[name].value >= match[name].value for name in board.metrics)

@@ -1,0 +1,60 @@
+"""Tracking frames as they arrive, such as a camera's."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from faunabench.bench.core import InputError, Prompt, Tracks
+from faunabench.bench.core.tracker import LiveTracker
+from faunabench.bench.media.reader import ArrayFrames
+from faunabench.bench.runtime.devices import choose_compute
+from faunabench.bench.runtime.progress import SILENT, Progress
+from faunabench.bench.tracking.discovery import find_method
+from faunabench.bench.tracking.methods import apply_settings
+from faunabench.bench.tracking.preparation import prepare
+from faunabench.bench.tracking.session import loaded
+from faunabench.bench.workflows.prompts import check_fit, open_prompt
+
+
+def stream(
+    pictures: Iterable[np.ndarray],
+    prompt: str | Path | Prompt,
+    *,
+    method: str = "follow-fast",
+    settings: Mapping[str, Any] | None = None,
+    device: str = "auto",
+    precision: str = "auto",
+    runtime: str = "auto",
+    progress: Progress = SILENT,
+) -> Iterator[Tracks]:
+    """Yield each picture's answers before reading the next. The other arguments are `track`'s.
+
+    Args:
+        pictures: (height, width, 3) uint8 RGB, numbered from 0. Those before an animal's first
+            prompted frame get no answer for it.
+    """
+    marks, origin = open_prompt(prompt)
+    (selected,) = apply_settings([find_method(method)], settings or {})
+    compute = choose_compute(device, precision, runtime)
+    with loaded(prepare(selected, compute, progress, named=True)) as ready:
+        if not isinstance(ready.tracker, LiveTracker):
+            raise InputError(f"{selected.name} cannot follow live frames; follow-fast can")
+        yield from ready.tracker.stream(_checked(pictures, marks, origin), marks)
+
+
+def _checked(pictures: Iterable[np.ndarray], prompt: Prompt, origin: str) -> Iterator[np.ndarray]:
+    first_size = None
+    for number, picture in enumerate(pictures):
+        size = ArrayFrames(np.asarray(picture)[None]).size
+        if first_size is None:
+            first_size = size
+            check_fit(prompt, size, math.inf, origin)
+        if size != first_size:
+            raise InputError(
+                f"frame {number} is {size[0]}×{size[1]} pixels, unlike those before it"
+            )
+        # Cameras reuse their buffers, and a tracker may keep a picture.
+        yield np.array(picture, order="C")

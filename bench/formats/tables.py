@@ -101,10 +101,12 @@ def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
 
 
 def read_cells(path: Path, word: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
-    """The separator that sets `word` apart near the top, and the numbered lines that hold cells."""
+    """The separator that ends a line's first `word`, and the numbered lines that hold cells."""
     text = _read_text(path)
-    separator = _find_header(path, text, _column_names([word]))[0]
-    return separator, _lines(path, text, separator)
+    start = re.search(rf'^ *"?{word}"? *([,;\t|])', text, re.IGNORECASE | re.MULTILINE)
+    if start is None:
+        raise InputError(f"{path}: expected a header row that starts with {word}")
+    return start[1], _lines(path, text, start[1])
 
 
 def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -69,6 +69,8 @@ def _imports(node: ast.AST) -> Iterator[tuple[int, str]]:
 def _imported_files(importer: Path, level: int, name: str, packages: set[str]) -> Iterator[Path]:
     parts = name.split(".")
     for count in range(1, len(parts) + 1):
+        if (level, parts[:count]) == (0, ["faunabench"]):
+            continue  # It only names the public API, and imports none of it.
         if level == 0 and parts[0] in packages:
             file = source_file(".".join(parts[:count]))
         else:

@@ -81,8 +81,11 @@ def generate(root: Path, recipe: Recipe, split: str, progress: Progress) -> None
     with progress.stage(f"Generating {split} clips", len(missing) * recipe.frames) as advance:
         pool = ThreadPoolExecutor(cv2.getNumberOfCPUs())
         try:
-            for job in [pool.submit(_write_clip, *clip, recipe, advance) for clip in missing]:
-                job.result()
+            jobs = {clip[0]: pool.submit(_write_clip, *clip, recipe, advance) for clip in missing}
+            for folder, job in jobs.items():
+                # Another run may have put the same clip there first.
+                if job.exception() and not folder.is_dir():
+                    job.result()
         finally:
             pool.shutdown(cancel_futures=True)
 

@@ -5,7 +5,7 @@ clip. The tests hold them equal to that library's.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -99,13 +99,14 @@ class Dinov2(Backbone):
         model = _Model(state, layers).requires_grad_(False)
         self.stride = model.patches.kernel_size[0]
         self.device = torch.device(compute.device)
-        self._positions = model.positions[0, 1:]
         self._class_token = (model.class_token + model.positions[:, :1]).to(self.device)
         self._embed = _pixel_embedding(model.patches).to(self.device)
         self._encode = prepare_network(
             model.encoder, model.positions[:, :5].repeat(2, 1, 1), compute
         )
-        self._positions_for = lru_cache(maxsize=24)(self._resample_positions)
+        self._positions_for = lru_cache(maxsize=24)(
+            partial(_resample, model.positions[0, 1:].to(self.device))
+        )
 
     def features(self, pictures: np.ndarray | torch.Tensor) -> torch.Tensor:
         pixels = torch.as_tensor(pictures, device=self.device)
@@ -132,11 +133,12 @@ class Dinov2(Backbone):
         class_tokens = self._class_token.expand(len(tokens), 1, -1)
         return self._encode(torch.cat([class_tokens, tokens], dim=1))[:, 1:]
 
-    def _resample_positions(self, rows: int, columns: int) -> torch.Tensor:
-        side = round(len(self._positions) ** 0.5)
-        grid = self._positions.T.reshape(1, -1, side, side)
-        resampled = functional.interpolate(grid, (rows, columns), mode="bicubic")
-        return resampled[0].flatten(1).T.contiguous().to(self.device)
+
+def _resample(positions: torch.Tensor, rows: int, columns: int) -> torch.Tensor:
+    side = round(len(positions) ** 0.5)
+    grid = positions.cpu().T.reshape(1, -1, side, side)  # Apple's GPUs may lack bicubic sampling.
+    resampled = functional.interpolate(grid, (rows, columns), mode="bicubic")
+    return resampled[0].flatten(1).T.contiguous().to(positions.device)
 
 
 def _rename(name: str) -> str:

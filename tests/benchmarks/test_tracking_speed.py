@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -25,13 +27,32 @@ def test_every_frame_of_badja(per_frame, real_data, name):
     per_frame(lambda: sum(len(run_task(tracker, needs, task).tracks) for task in tasks))
 
 
+def video_and_prompt(folder, count, frame):
+    """With the path of the tracks to write."""
+    there = sliding_texture(20, (640, 480))
+    video = write_video(folder / "a.mp4", np.resize([*there, *there[::-1]], (count, 480, 640, 3)))
+    rows = "".join(f"{frame},k{n},{100 + 20 * n},{200 + n % 3 * 40}\n" for n in range(17))
+    (folder / "prompt.csv").write_text("frame,keypoint,x,y\n" + rows)
+    return video, folder / "prompt.csv", folder / "tracks.csv"
+
+
 @pytest.mark.parametrize("start", ["first", "last"])
 @pytest.mark.parametrize("count", [200, 2000])
 def test_a_video_file_to_a_csv(per_frame, tmp_path, count, start):
-    there = sliding_texture(20, (640, 480))
-    video = write_video(tmp_path / "a.mp4", np.resize([*there, *there[::-1]], (count, 480, 640, 3)))
-    frame = 0 if start == "first" else count - 1
-    rows = "".join(f"{frame},k{n},{100 + 20 * n},200\n" for n in range(17))
-    (tmp_path / "prompt.csv").write_text("frame,keypoint,x,y\n" + rows)
-    files = video, tmp_path / "prompt.csv", tmp_path / "tracks.csv"
+    files = video_and_prompt(tmp_path, count, 0 if start == "first" else count - 1)
     per_frame(lambda: len(faunabench.track(*files, method="lucas-kanade", overwrite=True)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("count", [200, 2000])
+def test_follows_peak_memory(benchmark, dinov2_weights, tmp_path, capsys, count):
+    video, prompt, out = video_and_prompt(tmp_path, count, frame=0)
+    code = (
+        "import sys, faunabench; faunabench.track(*sys.argv[1:], method='follow-fast');"
+        "status = open('/proc/self/status').read(); print(status.split('VmHWM:')[1].split()[0])"
+    )
+    peak = benchmark.pedantic(
+        subprocess.check_output, [[sys.executable, "-c", code, video, prompt, out]]
+    )
+    with capsys.disabled():
+        print(f"\nfollow-fast on {count} frames peaks at {int(peak) // 1024} MB")

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from faunabench import InputError, get_dataset
+from faunabench import InputError, Progress, get_dataset
 from faunabench.bench.datasets.catalogue import locate, read_dataset
 
 TINY = {"clips": 1, "frames": 2, "width": 64, "height": 96}
@@ -25,6 +25,16 @@ def test_the_seed_decides_the_clips(tmp_path):
     )
     assert first.fingerprint == again.fingerprint != other.fingerprint
     assert (first.clips[0].frames.size, len(first.clips[0].frames)) == ((64, 96), 2)
+
+
+def test_two_runs_may_generate_the_same_clips_at_once(tmp_path):
+    class Overtaken(Progress):
+        def stage(self, description, total):
+            get_dataset("synthetic", tmp_path, settings=TINY)
+            return super().stage(description, total)
+
+    get_dataset("synthetic", tmp_path, settings=TINY, progress=Overtaken())
+    assert [path.name for path in (tmp_path / "test").iterdir()] == [load(tmp_path).clips[0].name]
 
 
 def test_other_settings_do_not_mix_into_a_folder(small_dataset):

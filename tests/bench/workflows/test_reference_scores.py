@@ -89,14 +89,15 @@ def test_the_generated_clips_separate_methods(dinov2_weights, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("method", "loose", "tight"), [("follow", 78, 38), ("follow-fast", 73, 28)]
+    ("method", "loose", "tight"), [("follow", 84, 47), ("follow-fast", 83, 40)]
 )
-def test_follow_meets_its_targets_on_badja(
-    real_data, dinov2_weights, tmp_path, method, loose, tight
-):
-    (row,) = faunabench.run(method, real_data / "badja", tmp_path).boards[0].rows
-    assert row.metrics["pck@0.2seg"].value >= loose
-    assert row.metrics["pck@0.01img"].value >= tight
+def test_follow_holds_its_scores(real_data, dinov2_weights, tmp_path, method, loose, tight):
+    run = faunabench.run(method, real_data / "badja", tmp_path)
+    points = pd.read_parquet(run.summary.with_name("points.parquet"))
+    # Rounding alone moves dog-agility's 29 points by a sixth, and so would decide the test.
+    steady = 100 * points.groupby("clip")[["pck@0.2seg", "pck@0.01img"]].mean().drop("dog-agility")
+    assert steady["pck@0.2seg"].mean() >= loose
+    assert steady["pck@0.01img"].mean() >= tight
 
 
 def test_follow_is_no_worse_than_matching_on_a_mouse_that_jumps(

@@ -37,11 +37,10 @@ def _layout_record(name: str) -> DatasetRecord:
 
 def dataset_record(name: str) -> DatasetRecord:
     """The record of a dataset that is known by name."""
-    for record in named_datasets():
-        if record.name == name.lower():
-            return record
-    known = ", ".join(record.name for record in named_datasets())
-    raise InputError(f"unknown dataset '{name}'; choose {known}, or name a folder")
+    known = {record.name: record for record in named_datasets()}
+    if name.lower() not in known:
+        raise InputError(f"unknown dataset '{name}'; choose {', '.join(known)}, or name a folder")
+    return known[name.lower()]
 
 
 def named_datasets() -> list[DatasetRecord]:

@@ -73,7 +73,7 @@ class ResultStore:
                 metadata["seconds"],
                 metadata["frames_answered"],
                 metadata["reversed_passes"],
-                metadata.get("windowed_passes", 0),
+                metadata["windowed_passes"],
             )
             return Result(tracked, metadata["hardware"]) if key in (None, metadata["key"]) else None
         except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):

@@ -9,7 +9,7 @@ from typing import Any
 from faunabench.bench.core import MethodUnavailableError, Tracker
 from faunabench.bench.core.errors import describe
 from faunabench.bench.core.records import Component, MethodRecord, Weights
-from faunabench.bench.runtime.devices import Compute
+from faunabench.bench.runtime.devices import Compute, choose_compute
 from faunabench.bench.runtime.digests import digest_files
 from faunabench.bench.runtime.isolation.interpreter import Interpreter, Survey
 from faunabench.bench.runtime.isolation.tracker import IsolatedTracker
@@ -110,6 +110,11 @@ class PreparedMethod:
             return digest_folders(map(Path, folders))
         source = self.interpreter and self.interpreter.source
         return digest_folders([Path(source)]) if source else None
+
+
+def compute_for(method: Method, *choices: str) -> Compute:
+    """`choose_compute`, less the import of torch for a method that does not use it."""
+    return choose_compute(*choices) if method.uses_torch else Compute()
 
 
 def prepare(

@@ -10,13 +10,12 @@ from faunabench.bench.core import Boxes, InputError, Task
 from faunabench.bench.datasets.clips import Clip
 from faunabench.bench.formats.boxes_csv import read_boxes
 from faunabench.bench.formats.places import ClipOutline
-from faunabench.bench.runtime.devices import Compute, choose_compute
 from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.results import NO_BOXES, TRUE_BOXES
 from faunabench.bench.tracking.boxes import boxes_around
 from faunabench.bench.tracking.discovery import find_method
-from faunabench.bench.tracking.preparation import PreparedMethod, prepare
+from faunabench.bench.tracking.preparation import PreparedMethod, compute_for, prepare
 from faunabench.bench.tracking.session import blamed_on
 from faunabench.bench.workflows import DEFAULT_METHOD
 from faunabench.bench.workflows.boards import outlines
@@ -107,7 +106,7 @@ class _Tracked(BoxSource):
     ) -> PreparedMethod:
         if not prepared.record.needs.boxes:
             return prepared
-        compute = choose_compute(*self._choices) if self._method.uses_torch else Compute()
+        compute = compute_for(self._method, *self._choices)
         with blamed_on(prepared.record.name):
             tracker = prepare(self._method, compute, progress, named=self._named, download=download)
         return replace(prepared, box_tracker=tracker)

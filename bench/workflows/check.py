@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from faunabench.bench.core import Task, Tracks
-from faunabench.bench.runtime.devices import Compute, choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.conformance.checks import CLIP_COUNT, Examiner
 from faunabench.bench.tracking.conformance.diagnosis import Finding
 from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.methods import apply_settings
-from faunabench.bench.tracking.preparation import prepare
+from faunabench.bench.tracking.preparation import compute_for, prepare
 from faunabench.bench.tracking.session import loaded
 
 
@@ -38,7 +37,7 @@ def check(
 ) -> CheckReport:
     """Check one method, by name, `file.py:Class` or `file.yaml`. The options are those of `run`."""
     (selected,) = apply_settings([find_method(method)], settings or {})
-    compute = choose_compute(device, precision, runtime) if selected.uses_torch else Compute()
+    compute = compute_for(selected, device, precision, runtime)
     prepared = prepare(selected, compute, progress, named=True)
     with progress.stage(selected.name, CLIP_COUNT) as advance, loaded(prepared) as tracker:
 

@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from faunabench.bench.core import InputError, MethodUnavailableError
-from faunabench.bench.runtime.devices import Compute, choose_compute
 from faunabench.bench.runtime.environments import make_environment
 from faunabench.bench.runtime.isolation.interpreter import Interpreter
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.methods import Method
-from faunabench.bench.tracking.preparation import prepare
+from faunabench.bench.tracking.preparation import compute_for, prepare
 from faunabench.bench.tracking.readiness import local_weights
 from faunabench.bench.tracking.session import loaded
 from faunabench.bench.tracking.setups import Setup, forget_setup, read_setup, write_setup
@@ -53,7 +52,7 @@ def setup(
         chosen = replace(chosen, python=str(made))
     if chosen != Setup():
         write_setup(selected.record, chosen)
-    compute = choose_compute() if selected.uses_torch else Compute()
+    compute = compute_for(selected)
     prepared = prepare(selected, compute, progress, named=True)
     try:
         with loaded(prepared):

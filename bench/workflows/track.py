@@ -10,13 +10,12 @@ from faunabench.bench.core import Frames, InputError, Prompt, Task, TrackerError
 from faunabench.bench.core.errors import describe
 from faunabench.bench.formats.tracks_csv import write_tracks
 from faunabench.bench.media.sources import open_frames
-from faunabench.bench.runtime.devices import Compute, choose_compute
 from faunabench.bench.runtime.files import check_writable
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.fitting import covered_keypoints
 from faunabench.bench.tracking.methods import Method, apply_settings
-from faunabench.bench.tracking.preparation import prepare
+from faunabench.bench.tracking.preparation import compute_for, prepare
 from faunabench.bench.tracking.session import loaded
 from faunabench.bench.workflows import DEFAULT_METHOD
 from faunabench.bench.workflows.boxes import choose_boxes
@@ -61,7 +60,7 @@ def track(
     _check_skeleton(marks, selected, progress)
     task = Task(frames, marks)
 
-    compute = choose_compute(device, precision, runtime) if selected.uses_torch else Compute()
+    compute = compute_for(selected, device, precision, runtime)
     prepared = prepare(selected, compute, progress, named=True)
     if selected.record.needs.boxes:
         progress.note(f"Boxes for {selected.name}: {box_source.name}.")

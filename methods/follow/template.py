@@ -54,17 +54,20 @@ class Template:
 
         # Each look narrows the outline, until the crop is as tight as it will be when tracking.
         middle = (keypoints.min(axis=0) + keypoints.max(axis=0)) / 2
-        crop = Crop.whole(middle, _OUTLINE_SPAN * self.size / grid, (grid, grid), angle)
+        rough = Crop.whole(middle, _OUTLINE_SPAN * self.size / grid, (grid, grid), angle)
         self.views: list[Sight] = []
-        for remaining in range(settings.prompt_views, -1, -1):
+
+        def outline(crop: Crop) -> tuple[Sight, np.ndarray, np.ndarray]:
             (sight,) = look(backbone, [(picture, crop)])
-            self.body_weights = _foreground(sight, bones, others, self.size)
-            body = np.concatenate([crop.positions[self.body_weights > 0.5], keypoints])
-            self.views.insert(0, sight)
-            margin = MARGIN * self.size * _VIEW_ZOOM ** (remaining - 1)
-            shift = (remaining - 1) / settings.prompt_views
+            weights = _foreground(sight, bones, others, self.size)
+            return sight, weights, np.concatenate([crop.positions[weights > 0.5], keypoints])
+
+        _, self.body_weights, body = outline(rough)
+        for view in reversed(range(settings.prompt_views)):
+            margin, shift = MARGIN * self.size * _VIEW_ZOOM**view, view / settings.prompt_views
             crop = crop_around(body, margin, settings.patches, angle, shift)
-        del self.views[-1]
+            sight, self.body_weights, body = outline(crop)
+            self.views.insert(0, sight)
         self.centre = body.mean(axis=0)
         self.body = body - self.centre
         self.axis = np.linalg.eigh(self.body.T @ self.body)[1][:, -1]

@@ -17,11 +17,12 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 
 
 def install(extras: str) -> None:
-    """Install the checkout, unless that was done with the same requirements before."""
-    constraints = ROOT / "constraints.txt"
-    requirements = (ROOT / "pyproject.toml").read_bytes() + constraints.read_bytes()
-    receipt = ENVIRONMENT / f"installed{extras}-{hashlib.sha256(requirements).hexdigest()[:12]}"
-    if receipt.exists():
+    """Install the checkout, unless the same requirements, or the tests', were installed before."""
+    constraints = ROOT / ("constraints-test.txt" if extras else "constraints.txt")
+    files = [ROOT / "pyproject.toml", *sorted(ROOT.glob("constraints*.txt"))]
+    version = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+    receipt = ENVIRONMENT / f"installed{extras}-{version}"
+    if receipt.exists() or (ENVIRONMENT / f"installed[dev]-{version}").exists():
         return
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")

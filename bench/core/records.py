@@ -51,6 +51,7 @@ class Needs(Record):
         max_frames: A longer clip is tracked in overlapping windows.
         keypoints: Its fixed skeleton, which is matched to the prompt's keypoints by name.
         boxes: Is given a box for each animal on each wanted frame.
+        optional_boxes: Works without boxes, and uses them when the user asks for some.
         isolated: Always runs in a subprocess.
         full_precision: Runs in torch at fp32, whatever was chosen for the run.
     """
@@ -65,6 +66,7 @@ class Needs(Record):
     max_frames: int | None = None
     keypoints: tuple[str, ...] = ()
     boxes: bool = False
+    optional_boxes: bool = False
     isolated: bool = False
     full_precision: bool = False
 

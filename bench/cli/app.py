@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import faunabench
-from faunabench.bench.cli import authors
+from faunabench.bench.cli import authors, data
 from faunabench.bench.cli.options import (
     EXIT_BAD_INPUT,
     EXIT_FAILED,
@@ -32,8 +32,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-data_app = typer.Typer(help="List, fetch and export datasets.", no_args_is_help=True)
-app.add_typer(data_app, name="data")
+app.add_typer(data.app, name="data")
 
 
 @app.command()
@@ -164,37 +163,6 @@ def setup(
 app.command()(authors.new_adapter)
 app.command()(authors.check)
 app.command()(authors.submit)
-
-
-@data_app.command("list")
-def data_list() -> None:
-    """List the datasets and where they are."""
-    from faunabench.bench.cli import terminal
-
-    terminal.show_datasets(faunabench.list_datasets())
-
-
-@data_app.command("get")
-def data_get(
-    name: Annotated[str, typer.Argument(help="As `bench data list` gives it.")],
-    out: Annotated[Path | None, typer.Option(help="A folder, if not the cache.")] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--set", metavar="KEY=VALUE", help="For synthetic: seed, clips, frames, width, height."
-        ),
-    ] = None,
-) -> None:
-    """Download a dataset from its publishers, or generate the synthetic one."""
-    from faunabench.bench.cli import terminal
-
-    progress = terminal.TerminalProgress()
-    folder = faunabench.get_dataset(name, out, settings=parse_settings(settings), progress=progress)
-    source = f'"{folder}"' if out or settings else name
-    terminal.say(f"Ready. Next: bench run --methods all --dataset {source}")
-
-
-data_app.command("export")(authors.data_export)
 
 
 def main() -> None:

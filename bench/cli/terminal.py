@@ -16,7 +16,6 @@ from faunabench.bench.scoring.results import NO_BOXES
 if TYPE_CHECKING:
     from faunabench.bench.scoring.results import Board, Estimate, Row
     from faunabench.bench.workflows.check import CheckReport
-    from faunabench.bench.workflows.data import DatasetStatus
     from faunabench.bench.workflows.methods import MethodStatus
     from faunabench.bench.workflows.publishing import Run
 
@@ -96,15 +95,6 @@ def show_check(report: CheckReport) -> None:
     else:
         aside = f" Not settled: {', '.join(unclear)}." if unclear else ""
         say(f"{report.method} passes: no mistake was found.{aside}", "bold")
-
-
-def show_datasets(statuses: Sequence[DatasetStatus]) -> None:
-    """Each dataset, and its folder or how to get it."""
-    for status in statuses:
-        record = status.record
-        absent = "generated on first use" if record.synthetic else f"bench data get {record.name}"
-        say(f"{record.name}: {record.description}", "bold")
-        say(f"  {status.folder if status.present else f'not here yet: {absent}'}")
 
 
 def _table(*headings: str) -> Table:

@@ -114,6 +114,7 @@ class Component(Record):
         settings: Keyword arguments for the class, which `--set` can change.
         requires: Top-level modules that must be importable.
         trained_on: The data that the weights have seen.
+        feature_megabytes: What a backbone keeps of each frame in the feature cache.
     """
 
     name: str
@@ -125,6 +126,7 @@ class Component(Record):
     weights: Weights | None = None
     requires: tuple[str, ...] = ()
     trained_on: tuple[str, ...] = ()
+    feature_megabytes: float = 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from pydantic import Field, FiniteFloat
 
 from faunabench.bench.core import InputError, Size, Transform
 from faunabench.bench.datasets.clips import UNKNOWN, Animal, Clip, Dataset, DatasetRecord, Labels
+from faunabench.bench.datasets.taxonomy import family_of
 from faunabench.bench.media.images import ImageFrames, list_images, open_image
 from faunabench.bench.runtime.configs import read_json, validate
 
@@ -78,7 +79,7 @@ def _read_clip(root: Path, file: Path, record: DatasetRecord) -> Clip | None:
         mask_areas=_mask_areas(masks, points, visible, frames.size)[:, None],
     )
     species = record.species.get(file.stem, UNKNOWN)
-    animal = Animal(species, species, record.families.get(species, UNKNOWN))
+    animal = Animal(species, species, family_of(species))
     return Clip(file.stem, file.stem, frames, (animal,), labels)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from faunabench.bench.core import Frames
 from faunabench.bench.core.records import Record
+from faunabench.bench.formats.problems import Problem
 from faunabench.bench.runtime.configs import read_record, shipped
 from faunabench.bench.runtime.digests import digest_values
 
@@ -16,18 +17,46 @@ UNKNOWN = "unknown"
 
 @dataclass(frozen=True)
 class Keypoint(Record):
-    """A named point, and the part of the body that it counts towards."""
+    """A named point, the part of the body that it counts towards, and its sigma in OKS."""
 
     name: str
     region: str = UNKNOWN
+    sigma: float | None = None
 
 
 @dataclass(frozen=True)
 class Skeleton(Record):
-    """The keypoints that a dataset labels."""
+    """The keypoints that a dataset labels.
+
+    Attributes:
+        flips: Pairs of names that change places in a mirrored picture.
+        edges: Pairs of names that are joined in a drawing.
+    """
 
     name: str
     keypoints: tuple[Keypoint, ...]
+    flips: tuple[tuple[str, str], ...] = ()
+    edges: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(keypoint.name for keypoint in self.keypoints)
+
+    @property
+    def sigmas(self) -> np.ndarray | None:
+        """(keypoints,), or None unless every keypoint has one."""
+        sigmas = [keypoint.sigma for keypoint in self.keypoints]
+        return None if None in sigmas else np.array(sigmas)
+
+    @property
+    def flip_order(self) -> list[int]:
+        """For each keypoint, the position of its mirror image."""
+        partners = dict(self.flips) | {second: first for first, second in self.flips}
+        return [self.names.index(partners.get(name, name)) for name in self.names]
+
+    @property
+    def edge_indices(self) -> list[tuple[int, int]]:
+        return [(self.names.index(start), self.names.index(end)) for start, end in self.edges]
 
 
 @dataclass(frozen=True)
@@ -36,13 +65,28 @@ class Download(Record):
 
     Attributes:
         into: The subfolder that it is saved or unpacked in.
-        unpack: For a zip archive, the prefixes of the members to keep.
+        unpack: For a zip or tar archive, the prefixes of the members to keep.
+        flat: Whether to disregard the archive's folders, in matching and in unpacking.
     """
 
     url: str
     clips: tuple[str, ...] = ("",)
     into: str = "."
     unpack: tuple[str, ...] = ()
+    flat: bool = False
+
+
+@dataclass(frozen=True)
+class Counts(Record):
+    """The size of a dataset, in the columns of Table I of the APTv2 paper. None if unknown."""
+
+    species: int | None = None
+    families: int | None = None
+    frames: int | None = None
+    keypoints: int | None = None
+    sequences: int | None = None
+    instances: int | None = None
+    backgrounds: int | None = None
 
 
 @dataclass(frozen=True)
@@ -54,7 +98,7 @@ class DatasetRecord(Record):
         by_hand: What the user must fetch themselves.
         splits: Named groups of clips, for layouts that have no splits of their own.
         species: By clip, for layouts that do not name it.
-        families: By species.
+        published: Its size according to that table.
     """
 
     name: str
@@ -67,7 +111,7 @@ class DatasetRecord(Record):
     by_hand: str = ""
     splits: dict[str, tuple[str, ...]] = field(default_factory=dict)
     species: dict[str, str] = field(default_factory=dict)
-    families: dict[str, str] = field(default_factory=dict)
+    published: Counts | None = None
 
     def read_skeleton(self) -> Skeleton:
         """The skeleton that the record names."""
@@ -93,6 +137,7 @@ class Labels:
         visible: (L, animals, keypoints).
         boxes: (L, animals, 4) left, top, right and bottom, NaN where there is none.
         mask_areas: (L, animals) in pixels, NaN where there is no mask.
+        areas: (L, animals) COCO's `area`, NaN where it is absent or 0. None in other formats.
     """
 
     frames: np.ndarray
@@ -100,6 +145,22 @@ class Labels:
     visible: np.ndarray
     boxes: np.ndarray
     mask_areas: np.ndarray
+    areas: np.ndarray | None = None
+
+    @property
+    def labelled(self) -> np.ndarray:
+        """(L, animals, keypoints) whether the point has a position, though it may be hidden."""
+        return np.isfinite(self.points).all(axis=-1)
+
+    @property
+    def present(self) -> np.ndarray:
+        """(L, animals) whether the animal has a box or a visible point."""
+        return np.isfinite(self.boxes).all(axis=-1) | self.visible.any(axis=-1)
+
+    @property
+    def arrays(self) -> dict[str, np.ndarray]:
+        """The fields that are given, by name."""
+        return {name: array for name, array in vars(self).items() if array is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +169,9 @@ class Clip:
 
     Attributes:
         video: The recording that it was cut from, which is the unit of evidence.
+            A still is a clip of one frame, whose video is the image itself.
+        difficulty: "easy" or "hard", where the dataset says.
+        backgrounds: The kinds of scenery on its frames, where the dataset says.
     """
 
     name: str
@@ -115,6 +179,8 @@ class Clip:
     frames: Frames
     animals: tuple[Animal, ...]
     labels: Labels
+    difficulty: str = ""
+    backgrounds: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +190,7 @@ class Dataset:
     Attributes:
         notes: What a reader of the scores should know, such as clips that were left out.
         alias: Tells it from another dataset of the same layout in one run.
+        problems: The faults that were met in reading it.
     """
 
     record: DatasetRecord
@@ -133,10 +200,16 @@ class Dataset:
     clips: tuple[Clip, ...]
     notes: tuple[str, ...] = ()
     alias: str | None = None
+    problems: tuple[Problem, ...] = ()
 
     @property
     def name(self) -> str:
         return self.alias or self.record.name
+
+    @property
+    def stills(self) -> bool:
+        """Whether every clip is a single picture, so that there is nothing to track."""
+        return all(len(clip.frames.numbers) == 1 for clip in self.clips)
 
     def limited(self, limit: int | None) -> "Dataset":
         """The first so many clips, with a note if that leaves any out."""
@@ -149,5 +222,5 @@ class Dataset:
     def fingerprint(self) -> str:
         """A digest of the frames and labels."""
         return digest_values(
-            [(clip.name, clip.video, clip.frames.key, vars(clip.labels)) for clip in self.clips]
+            [(clip.name, clip.video, clip.frames.key, clip.labels.arrays) for clip in self.clips]
         )

@@ -33,12 +33,3 @@ species:
   impala0: impala
   rs_dog: dog
   tiger: tiger
-families:
-  bear: Ursidae
-  camel: Camelidae
-  cat: Felidae
-  cow: Bovidae
-  dog: Canidae
-  horse: Equidae
-  impala: Bovidae
-  tiger: Felidae

@@ -1,19 +1,45 @@
 # Shared by APTv2, APT-36K and AP-10K. Regions follow "Promptable Animal Pose Tracking".
 keypoints:
-  - {name: left_eye, region: head}
-  - {name: right_eye, region: head}
-  - {name: nose, region: head}
-  - {name: neck, region: central}
-  - {name: tail_root, region: central}
-  - {name: left_shoulder, region: central}
-  - {name: left_elbow, region: limb}
-  - {name: left_front_paw, region: limb}
-  - {name: right_shoulder, region: central}
-  - {name: right_elbow, region: limb}
-  - {name: right_front_paw, region: limb}
-  - {name: left_hip, region: central}
-  - {name: left_knee, region: limb}
-  - {name: left_back_paw, region: limb}
-  - {name: right_hip, region: central}
-  - {name: right_knee, region: limb}
-  - {name: right_back_paw, region: limb}
+  - {name: left_eye, region: head, sigma: 0.025}
+  - {name: right_eye, region: head, sigma: 0.025}
+  - {name: nose, region: head, sigma: 0.026}
+  - {name: neck, region: central, sigma: 0.035}
+  - {name: tail_root, region: central, sigma: 0.035}
+  - {name: left_shoulder, region: central, sigma: 0.079}
+  - {name: left_elbow, region: limb, sigma: 0.072}
+  - {name: left_front_paw, region: limb, sigma: 0.062}
+  - {name: right_shoulder, region: central, sigma: 0.079}
+  - {name: right_elbow, region: limb, sigma: 0.072}
+  - {name: right_front_paw, region: limb, sigma: 0.062}
+  - {name: left_hip, region: central, sigma: 0.107}
+  - {name: left_knee, region: limb, sigma: 0.087}
+  - {name: left_back_paw, region: limb, sigma: 0.089}
+  - {name: right_hip, region: central, sigma: 0.107}
+  - {name: right_knee, region: limb, sigma: 0.087}
+  - {name: right_back_paw, region: limb, sigma: 0.089}
+flips:
+  - [left_eye, right_eye]
+  - [left_shoulder, right_shoulder]
+  - [left_elbow, right_elbow]
+  - [left_front_paw, right_front_paw]
+  - [left_hip, right_hip]
+  - [left_knee, right_knee]
+  - [left_back_paw, right_back_paw]
+edges:
+  - [left_eye, right_eye]
+  - [right_eye, nose]
+  - [nose, left_eye]
+  - [nose, neck]
+  - [neck, tail_root]
+  - [neck, left_shoulder]
+  - [left_shoulder, left_elbow]
+  - [left_elbow, left_front_paw]
+  - [neck, right_shoulder]
+  - [right_shoulder, right_elbow]
+  - [right_elbow, right_front_paw]
+  - [tail_root, left_hip]
+  - [left_hip, left_knee]
+  - [left_knee, left_back_paw]
+  - [tail_root, right_hip]
+  - [right_hip, right_knee]
+  - [right_knee, right_back_paw]

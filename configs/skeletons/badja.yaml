@@ -1,4 +1,4 @@
-# BADJA's 20 labelled joints, in the order of its catalogue. The names and regions are ours.
+# BADJA's 20 labelled joints, in the order of its catalogue. Names, regions and edges are ours.
 keypoints:
   - {name: right_front_upper, region: limb}
   - {name: right_front_middle, region: limb}
@@ -20,3 +20,31 @@ keypoints:
   - {name: nose, region: head}
   - {name: right_ear, region: head}
   - {name: left_ear, region: head}
+flips:
+  - [left_front_upper, right_front_upper]
+  - [left_front_middle, right_front_middle]
+  - [left_front_foot, right_front_foot]
+  - [left_hind_upper, right_hind_upper]
+  - [left_hind_middle, right_hind_middle]
+  - [left_hind_foot, right_hind_foot]
+  - [left_ear, right_ear]
+edges:
+  - [neck, right_front_upper]
+  - [right_front_upper, right_front_middle]
+  - [right_front_middle, right_front_foot]
+  - [neck, left_front_upper]
+  - [left_front_upper, left_front_middle]
+  - [left_front_middle, left_front_foot]
+  - [tail_base, right_hind_upper]
+  - [right_hind_upper, right_hind_middle]
+  - [right_hind_middle, right_hind_foot]
+  - [tail_base, left_hind_upper]
+  - [left_hind_upper, left_hind_middle]
+  - [left_hind_middle, left_hind_foot]
+  - [nose, jaw]
+  - [jaw, neck]
+  - [neck, tail_base]
+  - [tail_base, tail_middle]
+  - [tail_middle, tail_tip]
+  - [right_ear, nose]
+  - [nose, left_ear]

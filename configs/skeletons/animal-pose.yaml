@@ -1,0 +1,47 @@
+# Animal-Pose's 20 keypoints and its edges. The regions are ours.
+keypoints:
+  - {name: left_eye, region: head}
+  - {name: right_eye, region: head}
+  - {name: nose, region: head}
+  - {name: left_ear, region: head}
+  - {name: right_ear, region: head}
+  - {name: left_front_elbow, region: limb}
+  - {name: right_front_elbow, region: limb}
+  - {name: left_back_elbow, region: limb}
+  - {name: right_back_elbow, region: limb}
+  - {name: left_front_knee, region: limb}
+  - {name: right_front_knee, region: limb}
+  - {name: left_back_knee, region: limb}
+  - {name: right_back_knee, region: limb}
+  - {name: left_front_paw, region: limb}
+  - {name: right_front_paw, region: limb}
+  - {name: left_back_paw, region: limb}
+  - {name: right_back_paw, region: limb}
+  - {name: throat, region: central}
+  - {name: withers, region: central}
+  - {name: tailbase, region: central}
+flips:
+  - [left_eye, right_eye]
+  - [left_ear, right_ear]
+  - [left_front_elbow, right_front_elbow]
+  - [left_back_elbow, right_back_elbow]
+  - [left_front_knee, right_front_knee]
+  - [left_back_knee, right_back_knee]
+  - [left_front_paw, right_front_paw]
+  - [left_back_paw, right_back_paw]
+edges:
+  - [left_eye, right_eye]
+  - [right_eye, nose]
+  - [nose, left_eye]
+  - [left_eye, left_ear]
+  - [right_eye, right_ear]
+  - [nose, throat]
+  - [withers, tailbase]
+  - [left_front_elbow, left_front_knee]
+  - [left_front_knee, left_front_paw]
+  - [right_front_elbow, right_front_knee]
+  - [right_front_knee, right_front_paw]
+  - [left_back_elbow, left_back_knee]
+  - [left_back_knee, left_back_paw]
+  - [right_back_elbow, right_back_knee]
+  - [right_back_knee, right_back_paw]

@@ -1,0 +1,43 @@
+# Horse-10's 22 body parts, as it spells them. Near is the camera's side. The regions are ours.
+keypoints:
+  - {name: Nose, region: head}
+  - {name: Eye, region: head}
+  - {name: Nearknee, region: limb}
+  - {name: Nearfrontfetlock, region: limb}
+  - {name: Nearfrontfoot, region: limb}
+  - {name: Offknee, region: limb}
+  - {name: Offfrontfetlock, region: limb}
+  - {name: Offfrontfoot, region: limb}
+  - {name: Shoulder, region: central}
+  - {name: Midshoulder, region: central}
+  - {name: Elbow, region: limb}
+  - {name: Girth, region: central}
+  - {name: Wither, region: central}
+  - {name: Nearhindhock, region: limb}
+  - {name: Nearhindfetlock, region: limb}
+  - {name: Nearhindfoot, region: limb}
+  - {name: Hip, region: central}
+  - {name: Stifle, region: limb}
+  - {name: Offhindhock, region: limb}
+  - {name: Offhindfetlock, region: limb}
+  - {name: Offhindfoot, region: limb}
+  - {name: Ischium, region: central}
+edges:
+  - [Nose, Eye]
+  - [Eye, Wither]
+  - [Wither, Hip]
+  - [Hip, Ischium]
+  - [Ischium, Stifle]
+  - [Stifle, Girth]
+  - [Girth, Elbow]
+  - [Elbow, Shoulder]
+  - [Shoulder, Midshoulder]
+  - [Midshoulder, Wither]
+  - [Nearknee, Nearfrontfetlock]
+  - [Nearfrontfetlock, Nearfrontfoot]
+  - [Offknee, Offfrontfetlock]
+  - [Offfrontfetlock, Offfrontfoot]
+  - [Nearhindhock, Nearhindfetlock]
+  - [Nearhindfetlock, Nearhindfoot]
+  - [Offhindhock, Offhindfetlock]
+  - [Offhindfetlock, Offhindfoot]

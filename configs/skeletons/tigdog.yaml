@@ -1,0 +1,49 @@
+# TigDog's 19 landmarks, in the order of its horses. Names, regions and edges are ours.
+keypoints:
+  - {name: left_eye, region: head}
+  - {name: right_eye, region: head}
+  - {name: chin, region: head}
+  - {name: left_front_hoof, region: limb}
+  - {name: right_front_hoof, region: limb}
+  - {name: left_back_hoof, region: limb}
+  - {name: right_back_hoof, region: limb}
+  - {name: tail_base, region: central}
+  - {name: left_front_knee, region: limb}
+  - {name: right_front_knee, region: limb}
+  - {name: left_back_knee, region: limb}
+  - {name: right_back_knee, region: limb}
+  - {name: left_shoulder, region: central}
+  - {name: right_shoulder, region: central}
+  - {name: left_front_elbow, region: limb}
+  - {name: right_front_elbow, region: limb}
+  - {name: left_back_elbow, region: limb}
+  - {name: right_back_elbow, region: limb}
+  - {name: neck, region: central}
+flips:
+  - [left_eye, right_eye]
+  - [left_front_hoof, right_front_hoof]
+  - [left_back_hoof, right_back_hoof]
+  - [left_front_knee, right_front_knee]
+  - [left_back_knee, right_back_knee]
+  - [left_shoulder, right_shoulder]
+  - [left_front_elbow, right_front_elbow]
+  - [left_back_elbow, right_back_elbow]
+edges:
+  - [left_eye, chin]
+  - [chin, right_eye]
+  - [chin, neck]
+  - [neck, tail_base]
+  - [neck, left_shoulder]
+  - [left_shoulder, left_front_elbow]
+  - [left_front_elbow, left_front_knee]
+  - [left_front_knee, left_front_hoof]
+  - [neck, right_shoulder]
+  - [right_shoulder, right_front_elbow]
+  - [right_front_elbow, right_front_knee]
+  - [right_front_knee, right_front_hoof]
+  - [tail_base, left_back_elbow]
+  - [left_back_elbow, left_back_knee]
+  - [left_back_knee, left_back_hoof]
+  - [tail_base, right_back_elbow]
+  - [right_back_elbow, right_back_knee]
+  - [right_back_knee, right_back_hoof]

@@ -32,11 +32,14 @@ def is_badja(root: Path) -> bool:
     return (root / "joint_annotations").is_dir()
 
 
-def read_badja(root: Path, record: DatasetRecord, split: str | None) -> Dataset:
+def badja_splits(root: Path, record: DatasetRecord) -> tuple[str, ...]:
+    """All, and the named groups of which some clip has labels here."""
+    present = {file.stem for file in (root / "joint_annotations").glob("*.json")}
+    return ("all", *(name for name, clips in record.splits.items() if present & set(clips)))
+
+
+def read_badja(root: Path, record: DatasetRecord, split: str) -> Dataset:
     """Read the clips whose frames are present, at the highest resolution that is."""
-    split = split or "all"
-    if split not in ("all", *record.splits):
-        raise InputError(f"badja has no split '{split}'; choose all, {', '.join(record.splits)}")
     files = {file.stem: file for file in (root / "joint_annotations").glob("[!.]*.json")}
     clips, absent = [], []
     for name in sorted(files) if split == "all" else record.splits[split]:

@@ -1,7 +1,7 @@
 """What every dataset loads into."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +59,12 @@ class Skeleton(Record):
         return [(self.names.index(start), self.names.index(end)) for start, end in self.edges]
 
 
+@cache
+def read_skeleton(name: str) -> Skeleton:
+    """One of the skeletons in the package."""
+    return read_record(Skeleton, shipped("skeletons")[name])
+
+
 @dataclass(frozen=True)
 class Download(Record):
     """A file to fetch. `{clip}` in the URL or in the prefixes stands for each of `clips`.
@@ -95,6 +101,7 @@ class DatasetRecord(Record):
 
     Attributes:
         skeleton: Its name, for layouts whose files do not list their keypoints.
+        default_split: The one to use if a copy has it. Otherwise it is "all".
         by_hand: What the user must fetch themselves.
         splits: Named groups of clips, for layouts that have no splits of their own.
         species: By clip, for layouts that do not name it.
@@ -108,6 +115,7 @@ class DatasetRecord(Record):
     citation: str = ""
     synthetic: bool = False
     downloads: tuple[Download, ...] = ()
+    default_split: str = "all"
     by_hand: str = ""
     splits: dict[str, tuple[str, ...]] = field(default_factory=dict)
     species: dict[str, str] = field(default_factory=dict)
@@ -115,7 +123,7 @@ class DatasetRecord(Record):
 
     def read_skeleton(self) -> Skeleton:
         """The skeleton that the record names."""
-        return read_record(Skeleton, shipped("skeletons")[self.skeleton])
+        return read_skeleton(self.skeleton)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import numpy as np
 from faunabench.bench.core import InputError
 from faunabench.bench.core.limits import MAX_FRAMES
 from faunabench.bench.datasets.clips import (
+    UNKNOWN,
     Animal,
     Clip,
     Dataset,
@@ -15,7 +16,9 @@ from faunabench.bench.datasets.clips import (
     Keypoint,
     Labels,
     Skeleton,
+    read_skeleton,
 )
+from faunabench.bench.datasets.taxonomy import family_of
 from faunabench.bench.formats.deeplabcut_csv import LabelledImages, read_labels
 from faunabench.bench.formats.prompt_csv import Names
 from faunabench.bench.media.images import ImageFrames, NumberedFrames, list_images
@@ -37,10 +40,8 @@ def _find_project(root: Path) -> Path | None:
     return inside[0].parent if len(inside) == 1 else None
 
 
-def read_project(root: Path, record: DatasetRecord, split: str | None) -> Dataset:
+def read_project(root: Path, record: DatasetRecord, split: str) -> Dataset:
     """One clip for each video, made of its extracted images under their frame numbers."""
-    if split not in (None, "all"):
-        raise InputError(f"a DeepLabCut project has no split '{split}'")
     project = _find_project(root) or root
     folders = sorted(path for path in (project / "labeled-data").iterdir() if path.is_dir())
     tables = {folder: read_labels(file) for folder in folders if (file := _label_file(folder))}
@@ -52,12 +53,15 @@ def read_project(root: Path, record: DatasetRecord, split: str | None) -> Datase
         for folder, table in tables.items()
     }
     skeleton = Skeleton(record.name, tuple(map(Keypoint, keypoints.spellings)))
+    species = UNKNOWN
+    if skeleton.names == (horse10 := read_skeleton("horse10")).names:
+        skeleton, species = horse10, "horse"
     clips = tuple(
-        _clip(folder, table, columns[folder], len(keypoints.spellings))
+        _clip(folder, table, columns[folder], len(keypoints.spellings), species)
         for folder, table in tables.items()
     )
     _refuse_arbitrary_identities(project, clips)
-    return Dataset(record, root, "all", skeleton, clips)
+    return Dataset(record, root, split, skeleton, clips)
 
 
 def _label_file(folder: Path) -> Path | None:
@@ -72,7 +76,9 @@ def _label_file(folder: Path) -> Path | None:
     return tables[0] if tables else None
 
 
-def _clip(folder: Path, table: LabelledImages, columns: list[int], keypoint_count: int) -> Clip:
+def _clip(
+    folder: Path, table: LabelledImages, columns: list[int], keypoint_count: int, species: str
+) -> Clip:
     present = {image.name.lower(): image for image in list_images(folder)}
     if missing := [name for name in table.images if name.lower() not in present]:
         raise InputError(f"{folder}: {missing[0]} is labelled, but is not in this folder")
@@ -92,7 +98,8 @@ def _clip(folder: Path, table: LabelledImages, columns: list[int], keypoint_coun
         mask_areas=np.full(points.shape[:2], np.nan),
     )
     frames = NumberedFrames(images, labels.frames)
-    return Clip(folder.name, folder.name, frames, tuple(map(Animal, table.individuals)), labels)
+    animals = tuple(Animal(name, species, family_of(species)) for name in table.individuals)
+    return Clip(folder.name, folder.name, frames, animals, labels)
 
 
 def _frame_number(image: Path) -> int:

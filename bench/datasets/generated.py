@@ -44,8 +44,6 @@ class Recipe(Record):
 
     def plan(self, split: str) -> list[tuple[str, Species]]:
         """The name and species of each clip of a split."""
-        if split not in SPLITS:
-            raise InputError(f"synthetic has no split '{split}'; choose {', '.join(SPLITS)}")
         count = max(1, round(self.clips * _CLIPS_PER_TEST_CLIP[split]))
         cast = [SPECIES[index % len(SPECIES)] for index in range(count)]
         return [
@@ -90,11 +88,20 @@ def generate(root: Path, recipe: Recipe, split: str, progress: Progress) -> None
             pool.shutdown(cancel_futures=True)
 
 
-def read_generated(root: Path, record: DatasetRecord, split: str | None) -> Dataset:
-    """Read one split, by default the test clips."""
-    split = split or "test"
-    plan = _read_recipe(root).plan(split)
-    clips = tuple(_read_clip(root / split / name, species) for name, species in plan)
+def generated_splits(root: Path, record: DatasetRecord) -> tuple[str, ...]:
+    """Those that have been generated."""
+    return (*(split for split in SPLITS if (root / split).is_dir()), "all")
+
+
+def read_generated(root: Path, record: DatasetRecord, split: str) -> Dataset:
+    """Read one split, or all that have been generated."""
+    recipe = _read_recipe(root)
+    parts = generated_splits(root, record)[:-1] if split == "all" else (split,)
+    clips = tuple(
+        _read_clip(root / part / name, species)
+        for part in parts
+        for name, species in recipe.plan(part)
+    )
     return Dataset(record, root, split, record.read_skeleton(), clips)
 
 

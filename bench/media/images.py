@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from natsort import natsorted, ns
-from PIL import Image
+from PIL import ExifTags, Image
 
 from faunabench.bench.core import Frames, InputError, Size
 from faunabench.bench.media.reader import Reader, refuse_oversize, stretch
@@ -36,16 +36,47 @@ def open_image(path: Path) -> Image.Image:
     return image
 
 
-class ImageFrames(Reader):
-    """One frame for each file, turned upright by its EXIF orientation."""
+def upright_size(path: Path) -> Size:
+    """The size of an image as it is decoded. For most JPEG files the header is enough."""
+    with open_image(path) as image:
+        if image.format == "JPEG" and image.getexif().get(ExifTags.Base.Orientation, 1) == 1:
+            return image.size
+    height, width = _decode_image(path).shape[:2]
+    return width, height
 
-    def __init__(self, paths: Sequence[Path]) -> None:
+
+def is_intact(path: Path) -> bool:
+    """Whether an image decodes to its end. OpenCV may fill in the rest of one that is cut short."""
+    with open_image(path) as image:
+        image.draft(None, (1, 1))
+        try:
+            image.load()
+        except (OSError, SyntaxError, ValueError):
+            return False
+    return True
+
+
+class ImageFrames(Reader):
+    """One frame for each file, turned upright by its EXIF orientation.
+
+    Attributes:
+        labelled_size: The size that the labels state, if they do. Any other is refused.
+    """
+
+    def __init__(self, paths: Sequence[Path], labelled_size: Size | None = None) -> None:
         self.paths = list(paths)
+        self.labelled_size = labelled_size
 
     @cached_property
     def size(self) -> Size:
-        height, width = _decode_image(self.paths[0]).shape[:2]
-        return width, height
+        size = upright_size(self.paths[0])
+        if self.labelled_size and self.labelled_size != size:
+            raise InputError(
+                f"{self.paths[0]} is {size[0]}×{size[1]} pixels, but its labels are for "
+                f"{self.labelled_size[0]}×{self.labelled_size[1]}. Use the pictures that were "
+                "labelled, or correct width and height in the labels."
+            )
+        return size
 
     @cached_property
     def key(self) -> str:
@@ -70,15 +101,15 @@ class NumberedFrames(Frames):
     """Pictures taken from a video, under their (ascending) numbers in it."""
 
     def __init__(self, pictures: Frames, numbers: np.ndarray) -> None:
-        self._pictures, self._numbers = pictures, numbers
+        self.pictures, self._numbers = pictures, numbers
 
     @property
     def size(self) -> Size:
-        return self._pictures.size
+        return self.pictures.size
 
     @property
     def key(self) -> str:
-        return digest_values(self._pictures.key, self._numbers)
+        return digest_values(self.pictures.key, self._numbers)
 
     @property
     def numbers(self) -> np.ndarray:
@@ -91,7 +122,7 @@ class NumberedFrames(Frames):
         positions = np.searchsorted(self._numbers, numbers)
         for absent in numbers[self._numbers[positions] != numbers][:1]:
             raise IndexError(f"there is no picture of frame {absent}")
-        return self._pictures.read(positions, size)
+        return self.pictures.read(positions, size)
 
 
 def _decode_image(path: Path) -> np.ndarray:

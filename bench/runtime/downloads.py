@@ -1,11 +1,15 @@
 """Resumable downloads, and unpacking that stays inside its folder."""
 
+import lzma
 import shutil
+import tarfile
 import zipfile
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from http import HTTPStatus
 from http.client import HTTPException, IncompleteRead
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import IO
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -52,27 +56,40 @@ def _fetch(url: str, partial: Path, progress: Progress) -> None:
             raise IncompleteRead(b"", response.length)
 
 
-def unpack(archive: Path, folder: Path, prefixes: Sequence[str]) -> None:
-    """Extract the files of a zip archive whose names start with any of the prefixes."""
+def unpack(archive: Path, folder: Path, prefixes: Sequence[str], flat: bool = False) -> None:
+    """Extract the plain files of a zip or tar archive whose names start with any of the prefixes.
+
+    With `flat`, a file's name is taken without its folders.
+    """
+    found = False
     try:
-        with zipfile.ZipFile(archive) as content:
-            members = [
-                member
-                for member in content.infolist()
-                if member.filename.startswith(tuple(prefixes)) and not member.is_dir()
-            ]
-            if not members:
-                raise InputError(f"{archive} does not hold the expected files")
-            for member in members:
-                target = (folder / member.filename).resolve()
-                if not target.is_relative_to(folder.resolve()):
-                    raise InputError(f"{archive}: {member.filename} points outside the folder")
-                if not target.exists():
-                    with (
-                        content.open(member) as source,
-                        atomic_path(target) as scratch,
-                        scratch.open("wb") as sink,
-                    ):
-                        shutil.copyfileobj(source, sink)
-    except zipfile.BadZipFile as error:
+        for member, source in _members(archive):
+            name = PurePosixPath(member).name if flat else member.removeprefix("./")
+            if not name.startswith(tuple(prefixes)):
+                continue
+            found = True
+            target = (folder / name).resolve()
+            if not target.is_relative_to(folder.resolve()):
+                raise InputError(f"{archive}: {member} points outside the folder")
+            if not target.exists():
+                with atomic_path(target) as scratch, scratch.open("wb") as sink:
+                    shutil.copyfileobj(source, sink)
+    except (zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error, EOFError) as error:
         raise InputError(f"{archive} is damaged ({error}). Delete it and try again.") from error
+    if not found:
+        raise InputError(f"{archive} does not hold the expected files")
+
+
+def _members(archive: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """Each file's name and content. Links and devices are passed over."""
+    if ".tar" in archive.suffixes:
+        with tarfile.open(archive) as tar:
+            for entry in tar:
+                if entry.isfile() and (source := tar.extractfile(entry)):
+                    yield entry.name, source
+    else:
+        with zipfile.ZipFile(archive) as content:
+            for member in content.infolist():
+                if not member.is_dir():
+                    with content.open(member) as source:
+                        yield member.filename, source

@@ -1,0 +1,2 @@
+description: Keypoint annotations in COCO format
+default_split: test

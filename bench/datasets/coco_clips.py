@@ -35,6 +35,7 @@ class Place:
     video: str
     path: Path | None
     difficulty: str = ""
+    still: bool = False
 
 
 Placer = Callable[[Image], Place | None]
@@ -90,7 +91,7 @@ class ClipBuilder:
             frames = list(self._frames[name].values())
             if any(frame.rows for frame in frames):
                 clips += self._clips(name, self._numbered(frames))
-            elif len(frames) == 1:
+            elif frames[0].place.still:
                 self._report(frames[0], "the still has no annotation, so it is left out")
         problems = tuple(self._problems)
         skeleton = self._skeleton
@@ -102,8 +103,8 @@ class ClipBuilder:
 
     def _numbered(self, frames: list[_Frame]) -> dict[int, _Frame]:
         """Those whose pictures are here, by frame number, ascending."""
-        if len(frames) == 1 and frames[0].image.video_id is None:
-            numbered = {0: frames[0]}
+        if frames[0].place.still:
+            numbered = dict(enumerate(frames))
         else:
             numbered = self._in_order(frames)
         for frame in numbered.values():

@@ -108,7 +108,7 @@ def _placer(coco: CocoFile, root: Path, prefix: str) -> Placer:
         path = finder.find(parts[image.id])
         if image.video_id is None:
             name = "/".join((*base, *parts[image.id]))
-            return Place(_prefixed(prefix, name), name, path)
+            return Place(_prefixed(prefix, name), name, path, still=True)
         video = coco.videos.get(image.video_id) or videos[image.video_id].lstrip("/")
         clip = video + f"#{image.video_id}" * (uses[video] > 1)
         return Place(_prefixed(prefix, clip), video, path)

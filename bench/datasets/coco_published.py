@@ -109,5 +109,5 @@ def _read_split(
 
 def _stills(finder: Finder) -> Placer:
     return lambda image: Place(
-        image.file_name, image.file_name, finder.find(path_parts(image.file_name))
+        image.file_name, image.file_name, finder.find(path_parts(image.file_name)), still=True
     )

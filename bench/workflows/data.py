@@ -14,20 +14,23 @@ from faunabench.bench.runtime.progress import SILENT, Progress
 
 @dataclass(frozen=True)
 class DatasetStatus:
-    """A known dataset, its folder, and whether it is there."""
+    """A known dataset, its folder, whether it is there, and the splits that it has there."""
 
     record: DatasetRecord
     folder: Path
     present: bool
+    splits: tuple[str, ...] = ()
 
 
 def list_datasets() -> list[DatasetStatus]:
     """Every dataset that is known by name."""
-    folders = [(each, catalogue.default_folder(each)) for each in catalogue.named_datasets()]
-    return [
-        DatasetStatus(record, folder, catalogue.recognise(folder) is not None)
-        for record, folder in folders
-    ]
+    statuses = []
+    for record in catalogue.named_datasets():
+        folder = catalogue.default_folder(record)
+        present = catalogue.is_present(record, folder)
+        splits = catalogue.split_names(record, folder) if present else ()
+        statuses.append(DatasetStatus(record, folder, present, splits))
+    return statuses
 
 
 def get_dataset(
@@ -43,7 +46,10 @@ def get_dataset(
         name: As `list_datasets` gives it.
         out: Where to put it, if not in the cache.
         settings: For the synthetic one: `seed`, `clips`, `frames`, `width` and `height`.
-        progress: Hears of progress, and of anything that must be fetched by hand.
+        progress: Hears of progress, and of optional parts that must be fetched by hand.
+
+    Raises:
+        InputError: If it has no direct link and is not there. The message says what to fetch.
     """
     record = catalogue.dataset_record(name)
     if record.synthetic:
@@ -57,6 +63,15 @@ def get_dataset(
     folder = Path(out) if out else catalogue.default_folder(record)
     progress.note(f"{record.citation}. {record.licence}.")
     catalogue.download_dataset(record, folder, progress)
-    dataset = catalogue.read_dataset(record, folder)
-    progress.note(f"{len(dataset.clips)} clips are in {folder}. {record.by_hand}")
+    if not (record.downloads or catalogue.is_present(record, folder)):
+        folder.mkdir(parents=True, exist_ok=True)
+        raise InputError(
+            f"{record.name} has no direct link. It belongs in {folder.absolute()}\n"
+            f"{record.by_hand}\nThen run `bench data check` on it. "
+            "A copy in any other folder works as `--dataset FOLDER`."
+        )
+    dataset = catalogue.read_dataset(*catalogue.locate(folder.absolute()), "all")
+    kind = "stills" if dataset.stills else "clips"
+    optional = record.by_hand if record.downloads else ""
+    progress.note(f"{len(dataset.clips):,} {kind} are in {folder}. {optional}".strip())
     return folder

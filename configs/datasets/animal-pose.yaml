@@ -1,6 +1,6 @@
 description: Stills of cats, cows, dogs, horses and sheep, with 20 keypoints; nothing to track
 skeleton: animal-pose
-licence: None is stated; the pictures from PASCAL VOC are under Flickr's terms
+licence: No licence is stated; the pictures from PASCAL VOC are under Flickr's terms
 citation: >-
   Cao, Tang, Fang, Shen, Lu and Tai, Cross-Domain Adaptation for Animal Pose Estimation, ICCV 2019
 by_hand: >-

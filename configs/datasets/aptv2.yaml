@@ -1,6 +1,6 @@
 description: 2,749 clips of about 15 frames, of 30 species, with 17 keypoints and identities
 skeleton: aptv2
-licence: None is stated for the data, whose frames are from YouTube
+licence: No licence is stated for the data, whose frames are from YouTube
 citation: >-
   APTv2: Benchmarking Animal Pose Estimation and Tracking with a Large-scale Dataset and Beyond
   (https://github.com/ViTAE-Transformer/APTv2)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from faunabench.bench.workflows.check import check as check
     from faunabench.bench.workflows.data import get_dataset as get_dataset
     from faunabench.bench.workflows.data import list_datasets as list_datasets
+    from faunabench.bench.workflows.data_check import check_dataset as check_dataset
     from faunabench.bench.workflows.export import export_dataset as export_dataset
     from faunabench.bench.workflows.methods import list_methods as list_methods
     from faunabench.bench.workflows.new_adapter import new_adapter as new_adapter
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from faunabench.bench.workflows.setup import setup as setup
     from faunabench.bench.workflows.stream import stream as stream
     from faunabench.bench.workflows.submit import submit as submit
+    from faunabench.bench.workflows.suite import run_suite as run_suite
     from faunabench.bench.workflows.track import track as track
 
 _EXPORTS = {
@@ -36,6 +38,7 @@ _EXPORTS = {
     "runtime.progress": ("Progress",),
     "workflows.check": ("check",),
     "workflows.data": ("get_dataset", "list_datasets"),
+    "workflows.data_check": ("check_dataset",),
     "workflows.export": ("export_dataset",),
     "workflows.methods": ("list_methods",),
     "workflows.new_adapter": ("new_adapter",),
@@ -43,6 +46,7 @@ _EXPORTS = {
     "workflows.setup": ("forget", "setup"),
     "workflows.stream": ("stream",),
     "workflows.submit": ("submit",),
+    "workflows.suite": ("run_suite",),
     "workflows.track": ("track",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

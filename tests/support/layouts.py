@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image
 from scipy.io import savemat
 
-from faunabench.bench.datasets.catalogue import dataset_record
+from faunabench.bench.datasets.catalogue import dataset_record, locate, read_dataset
+from faunabench.bench.datasets.clips import read_skeleton
 from faunabench.bench.datasets.synthetic import SPECIES, render_clip
 
 # In the order of their numbers, from 1, and spelt as in the label files.
@@ -127,3 +128,44 @@ def write_tigdog_tree(folder, shots=2, frames=5, size=(192, 128)):
                 points[~visible] = 0
                 write_landmarks(root / "landmarks" / animal / f"{shot}.mat", points, visible)
     return Path(folder)
+
+
+def coco_annotation(image_id, count=2, x=10.0, **fields):
+    """Keypoint k is visible at (x + k, 20)."""
+    keypoints = [value for k in range(count) for value in (x + k, 20, 2)]
+    basics = {"image_id": image_id, "category_id": 1, "bbox": [5, 6, 30, 20], "area": 400}
+    return basics | {"keypoints": keypoints} | fields
+
+
+def write_coco(file, images, annotations, categories=None, pictures=None, **sections):
+    """`images` are names or records, with ids from 0. Their pictures go in `pictures`, if given."""
+    records = [{"file_name": each} if isinstance(each, str) else each for each in images]
+    for record in records if pictures else ():
+        write_picture(pictures / record["file_name"])
+    content = {
+        "images": [{"id": number} | record for number, record in enumerate(records)],
+        "annotations": [{"id": number} | each for number, each in enumerate(annotations, 100)],
+        "categories": categories or [{"id": 1, "name": "mouse", "keypoints": ["nose", "tail"]}],
+    }
+    return write_json(file, content | sections)
+
+
+def load(source, split=None):
+    return read_dataset(*locate(source), split)
+
+
+def write_horse10_tree(folder):
+    """Three blank frames of one video, in two divisions, as `folder/horse10`."""
+    root = Path(folder) / "horse10"
+    categories = [{"id": 1, "name": "horse", "keypoints": read_skeleton("horse10").names}]
+    divisions = {
+        "train-split1": [1],
+        "test-split1": [0, 2],
+        "train-split2": [2],
+        "test-split2": [0, 1],
+    }
+    for name, frames in divisions.items():
+        images = [f"labeled-data/BrownHorseinShadow/{244 + n:04d}.png" for n in frames]
+        annotations = [coco_annotation(row, 22, x=n + 1) for row, n in enumerate(frames)]
+        write_coco(root / f"annotations/horse10-{name}.json", images, annotations, categories, root)
+    return root

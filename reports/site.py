@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
+from itertools import cycle
 from typing import Any
 
 import jinja2
 
-from faunabench.bench.scoring.results import Board, Comparison
+from faunabench.bench.scoring.results import Board, Comparison, SuiteReport, Table
 from faunabench.bench.scoring.statistics import ALPHA
 
 # Okabe and Ito's colour-blind-safe set, then Tol's, less those too pale for a white page.
@@ -39,7 +40,9 @@ class MethodCard:
         return bool(re.search(r"(?i)non-?commercial|\bBY-NC\b", self.licence))
 
 
-def render_site(boards: Sequence[Board], methods: Sequence[MethodCard]) -> dict[str, str]:
+def render_site(
+    boards: Sequence[Board], methods: Sequence[MethodCard], suite: SuiteReport | None = None
+) -> dict[str, str]:
     """The text of each file of the site, by name."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("faunabench.reports"),
@@ -48,11 +51,16 @@ def render_site(boards: Sequence[Board], methods: Sequence[MethodCard]) -> dict[
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"without_folders": without_folders, "p_value": _p_value}
+    environment.filters |= {
+        "without_folders": without_folders,
+        "p_value": _p_value,
+        "curves": _curves,
+    }
     names = sorted({row.method for board in boards for row in board.ranked_rows})
     colours = {name: _COLOURS[index % len(_COLOURS)] for index, name in enumerate(names)}
     page = environment.get_template("index.html").render(
         boards=boards,
+        suite=suite,
         methods=[method for method in methods if method.name in colours],
         cards={method.name: method for method in methods},
         colours=colours,
@@ -86,6 +94,17 @@ def _pairs(
         pairs[each.metric, each.a, each.b] = each.difference, each.p_adjusted
         pairs[each.metric, each.b, each.a] = 0 - each.difference, each.p_adjusted
     return pairs
+
+
+def _curves(table: Table) -> dict[str, Any]:
+    """The columns that have figures."""
+    columns = zip(table.columns, zip(*table.cells, strict=True), strict=False)
+    curves = [
+        {"name": name, "colour": colour, "scores": [list(vars(x.ours).values()) for x in cells]}
+        for (name, cells), colour in zip(columns, cycle(_COLOURS))
+        if not all(cell.missing for cell in cells)
+    ]
+    return {"x": table.rows, "curves": curves}
 
 
 def _chart_data(board: Board, colours: dict[str, str]) -> dict[str, Any]:

@@ -5,13 +5,14 @@ import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import faunabench
 from faunabench.bench.cli import authors, data
 from faunabench.bench.cli.options import (
+    BOXES_HELP,
     EXIT_BAD_INPUT,
     EXIT_FAILED,
     Boxes,
@@ -54,9 +55,19 @@ def run(
         list[str] | None,
         typer.Option(help="The prompted frame: first (the default) or middle; may be repeated."),
     ] = None,
+    suite: Annotated[
+        str | None, typer.Option(help="A paper's tables: promptable-apt, or a YAML file.")
+    ] = None,
+    table: Annotated[
+        list[str] | None, typer.Option(help="Only these tables of the suite, with commas.")
+    ] = None,
     split: Split = None,
     limit: Limit = None,
-    boxes: Boxes = None,
+    midpoint: Annotated[
+        list[str] | None,
+        typer.Option(metavar="A:B", help="Also track the point midway between two keypoints."),
+    ] = None,
+    boxes: Annotated[list[str] | None, typer.Option(help=f"{BOXES_HELP} May be repeated.")] = None,
     settings: Settings = None,
     device: Device = "auto",
     precision: Precision = "auto",
@@ -64,24 +75,41 @@ def run(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the work.")] = False,
 ) -> None:
     """Track, score, print the ranking and write the leaderboard."""
-    from faunabench.bench.cli import terminal
+    from faunabench.bench.cli import suites, terminal
 
-    result = faunabench.run(
-        methods or "all",
-        dataset or "synthetic",
-        out,
-        protocols=protocol or "standard",
-        references=reference or "first",
-        split=split,
-        limit=limit,
-        boxes=boxes,
-        settings=parse_settings(settings),
-        device=device,
-        precision=precision,
-        runtime=runtime,
-        dry_run=dry_run,
-        progress=terminal.TerminalProgress(),
-    )
+    options: dict[str, Any] = {
+        "split": split,
+        "limit": limit,
+        "settings": parse_settings(settings),
+        "device": device,
+        "precision": precision,
+        "runtime": runtime,
+        "dry_run": dry_run,
+        "progress": terminal.TerminalProgress(),
+    }
+    if suite is None:
+        if table:
+            raise typer.BadParameter("it needs --suite", param_hint="--table")
+        result = faunabench.run(
+            methods or "all",
+            dataset or "synthetic",
+            out,
+            protocols=protocol or "standard",
+            references=reference or "first",
+            midpoints=midpoint or (),
+            boxes=boxes,
+            **options,
+        )
+    else:
+        if protocol or reference or midpoint or len(boxes or ()) > 1:
+            raise typer.BadParameter(
+                "it sets its own protocols, reference frames and midpoints, and takes one --boxes",
+                param_hint="--suite",
+            )
+        options |= {"tables": table or (), "methods": methods or "all", "boxes": boxes and boxes[0]}
+        result = faunabench.run_suite(suite, dataset or (), out, **options)
+    if result.suite:
+        suites.show_suite(result.suite)
     terminal.show_run(result)
     if not result.complete:
         raise typer.Exit(EXIT_FAILED)

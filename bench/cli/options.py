@@ -12,12 +12,8 @@ Protocol = Annotated[str, typer.Option(help="standard, squashed or badja-cotrack
 Reference = Annotated[str, typer.Option(help="The prompted frame: first or middle.")]
 Split = Annotated[str | None, typer.Option(help="Which clips of each dataset.")]
 Limit = Annotated[int | None, typer.Option(help="Only the first so many clips.")]
-Boxes = Annotated[
-    str | None,
-    typer.Option(
-        help="For methods that need boxes: truth, a CSV file, or a method to track them with."
-    ),
-]
+BOXES_HELP = "For methods that use boxes: truth, a CSV file, or a method to track them with."
+Boxes = Annotated[str | None, typer.Option(help=BOXES_HELP)]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Precision = Annotated[str, typer.Option(help="auto, fp32, bf16 or fp16.")]
 Runtime = Annotated[str, typer.Option(help="auto, torch or openvino.")]

@@ -55,12 +55,12 @@ class TerminalProgress(Progress):
 
 def show_run(run: Run) -> None:
     """Each board's ranking, and where the files are."""
-    if not run.boards:
+    if not (run.boards or run.suite):
         return
-    for board in run.boards:
+    for board in () if run.suite else run.boards:
         _show_board(board)
     say(f"\nSummary:     {run.summary}\nLeaderboard: {run.page}")
-    if all(board.synthetic for board in run.boards):
+    if not run.suite and all(board.synthetic for board in run.boards):
         say("\nThese clips are synthetic. For scores on real animals, run:")
         say("  bench data get badja\n  bench run --methods all --dataset badja")
 
@@ -111,11 +111,11 @@ def _show_board(board: Board) -> None:
         (
             f"{row.rank}{'=' * bool(row.tied_with_leader)}",
             *_cells(row, row.metrics),
-            _figure(row.ms_per_frame),
+            figure(row.ms_per_frame),
         )
         for row in board.ranked_rows
     ]
-    _show_scores(("#", "method", *_headings(board), "ms/fr"), ranking)
+    show_table(("#", "method", *_headings(board), "ms/fr"), ranking, names=2)
     say(board.verdict, "bold")
     if any(row.tied_with_leader for row in board.rows):
         say("Brackets give 95% intervals; = marks methods that cannot be told from the leader.")
@@ -128,7 +128,8 @@ def _show_board(board: Board) -> None:
             )
     if board.common_keypoints:
         say(f"\nOn the keypoints that these methods all cover: {', '.join(board.common_keypoints)}")
-        _show_scores(("method", *_headings(board)), [_cells(*each) for each in board.common_scores])
+        lines = [_cells(*each) for each in board.common_scores]
+        show_table(("method", *_headings(board)), lines, names=1)
     if board.unavailable_rows:
         say(f"Could not run: {', '.join(row.method for row in board.unavailable_rows)}")
 
@@ -137,9 +138,10 @@ def _headings(board: Board) -> list[str]:
     return [board.metrics[0], *(metric.removeprefix("pck@") for metric in board.metrics[1:])]
 
 
-def _show_scores(headings: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
+def show_table(headings: Sequence[str], lines: Sequence[Sequence[str]], names: int) -> None:
+    """So many columns of names, then columns of figures."""
     table = _table(*headings)
-    for column in table.columns[headings.index("method") + 1 :]:
+    for column in table.columns[names:]:
         column.justify = "right"
     for line in lines:
         table.add_row(*line)
@@ -153,9 +155,10 @@ def _cells(row: Row, scores: dict[str, Estimate]) -> list[str]:
     name = f"{row.method}{'*' * bool(row.failures)}" + "".join(f" ({mark})" for mark in marks)
     first = next(iter(scores.values()))
     interval = "" if first.low is None else f" [{first.low:.0f},{first.high:3.0f}]"
-    leading, *others = (_figure(each.value) for each in scores.values())
+    leading, *others = (figure(each.value) for each in scores.values())
     return [name, leading + interval, *others]
 
 
-def _figure(value: float | None) -> str:
+def figure(value: float | None) -> str:
+    """To one decimal, or a dash."""
     return "-" if value is None else f"{value:.1f}"

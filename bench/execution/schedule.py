@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from faunabench.bench.execution.costs import tracking_cost
 from faunabench.bench.execution.executor import Failure, execute
 from faunabench.bench.execution.store import Result, ResultStore
 from faunabench.bench.execution.units import WorkUnit
@@ -45,16 +46,9 @@ class Schedule:
         }
 
     def describe(self) -> str:
-        """How much is reused, how much is left, and roughly how long that will take."""
+        """How much is reused, how much is left, and roughly what that will cost."""
         pending = self.pending
         reuse = f"Reusing {self.reused} of {len(self._units)} results"
         if not pending:
             return f"{reuse}; nothing to track."
-        seconds = sum(unit.estimated_seconds or 0 for unit in pending)
-        duration = f"{max(seconds, 1):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-        unknown = {unit.method.record.name for unit in pending if unit.estimated_seconds is None}
-        aside = f", not counting {', '.join(sorted(unknown))}" if unknown else ""
-        return (
-            f"{reuse}; {len(pending)} to track. "
-            f"Estimated time: about {duration} on two CPU cores{aside}."
-        )
+        return f"{reuse}; {len(pending)} to track. {tracking_cost(pending)}"

@@ -32,14 +32,3 @@ class WorkUnit:
     @cached_property
     def frame_count(self) -> int:
         return frames_to_process(self.method.record.needs, self.task)
-
-    @property
-    def estimated_seconds(self) -> float | None:
-        """On two CPU cores, if the method's record gives a speed."""
-        if self.method.record.typical_ms is None:
-            return None
-        records = [each.record for each in (self.method, self.method.box_tracker) if each]
-        costs = (
-            frames_to_process(each.needs, self.task) * (each.typical_ms or 0) for each in records
-        )
-        return sum(costs) / 1000

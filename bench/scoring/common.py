@@ -32,7 +32,7 @@ def score_common(
         covered: Each method's keypoints. One that covers none of the scored ones takes no part.
     """
     keypoints = table.groups["keypoint"]
-    scored = [keypoints.names[code] for code in np.unique(keypoints.codes)]
+    scored = keypoints.present
     methods = [method for method, names in covered.items() if set(names) & set(scored)]
     common = [name for name in scored if all(name in covered[method] for method in methods)]
     if len(common) in (0, len(scored)):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -27,6 +28,11 @@ class Grouping:
         """Give point i the label `labels[indices[i]]`, keeping the labels' order."""
         order = {name: code for code, name in enumerate(dict.fromkeys(labels))}
         return cls(tuple(order), np.array([order[label] for label in labels], np.int32)[indices])
+
+    @cached_property
+    def present(self) -> list[str]:
+        """The names that some point has."""
+        return [self.names[code] for code in np.flatnonzero(np.bincount(self.codes))]
 
 
 @dataclass(frozen=True, eq=False)

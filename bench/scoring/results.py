@@ -142,3 +142,92 @@ class Board:
     @property
     def unavailable_rows(self) -> list[Row]:
         return [row for row in self.rows if not row.rank]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell:
+    """Our figure in a suite's table, beside the paper's.
+
+    Attributes:
+        ours: With its 95% interval or, in a curve, one standard deviation to each side.
+        method: The row of the board that it comes from.
+        missing: Why there is no figure of ours.
+    """
+
+    ours: Estimate = Estimate()
+    published: float | None = None
+    method: str | None = None
+    dataset: str | None = None
+    metric: str | None = None
+    boxes: str = NO_BOXES
+    incomplete: bool = False
+    missing: str | None = None
+
+    @property
+    def marks(self) -> str:
+        """A dagger for the true boxes, and a star for failed clips."""
+        return "†" * (self.boxes == TRUE_BOXES) + "*" * self.incomplete
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """A table or figure of a paper. `cells` holds a list for each row."""
+
+    name: str
+    title: str
+    note: str
+    curves: bool
+    rows: list[str]
+    columns: list[str]
+    cells: list[list[Cell]]
+
+    @property
+    def heading(self) -> str:
+        return f"{'Table ' * (' ' not in self.name)}{self.name}: {self.title}"
+
+    @property
+    def datasets(self) -> list[list[str]]:
+        """For each column, the data that our figures were measured on."""
+        columns = ([row[index] for row in self.cells] for index in range(len(self.columns)))
+        return [sorted({x.dataset or "" for x in each if not x.missing}) for each in columns]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteReport:
+    """A paper's tables.
+
+    Attributes:
+        source: The paper.
+        protocol: How its own figures were measured.
+        training: What its methods were trained on.
+        stand_ins: For each of its datasets that was replaced, the data that we measured on.
+    """
+
+    name: str
+    description: str
+    source: str
+    protocol: str
+    training: str
+    stand_ins: dict[str, str]
+    tables: list[Table]
+
+    @property
+    def legend(self) -> str:
+        return "† used the true boxes; * has clips that failed, which count as wrong."
+
+    @property
+    def warnings(self) -> list[str]:
+        return [
+            f"Our figures are measured on {ours} in place of {theirs}, "
+            "so they cannot be compared with the published ones."
+            for theirs, ours in self.stand_ins.items()
+        ]
+
+    @property
+    def missing(self) -> dict[str, list[str]]:
+        """Each reason for an empty cell, with the tables that it affects."""
+        reasons: dict[str, dict[str, None]] = {}
+        for table in self.tables:
+            for cell in (cell for row in table.cells for cell in row if cell.missing):
+                reasons.setdefault(cell.missing or "", {})[table.name] = None
+        return {reason: list(tables) for reason, tables in reasons.items()}

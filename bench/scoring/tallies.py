@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from faunabench.bench.scoring.points import Grouping, PointTable
 from faunabench.bench.scoring.results import Breakdown, Estimate
@@ -41,12 +42,12 @@ class Tally:
 
     def first_estimate(self, correct: np.ndarray, metric: str) -> Estimate:
         """The score of the first group, which without a grouping is the only one."""
-        return Estimate(*_nullable(self.estimates(correct, metric))[0])
+        return as_estimate(self.estimates(correct, metric)[0])
 
-    def rates(self, correct: np.ndarray, metric: str) -> np.ndarray:
-        """The share correct in each cell that the metric covers."""
-        counts = self._counts[metric]
-        return self._per_cell(correct)[counts > 0] / counts[counts > 0]
+    def rates(self, correct: np.ndarray, metric: str, group: int = 0) -> np.ndarray:
+        """The share correct in each of a group's cells that the metric covers."""
+        kept = (self._counts[metric] > 0) & (self._groups == group)
+        return self._per_cell(correct)[kept] / self._counts[metric][kept]
 
     def weights(self, metric: str) -> np.ndarray:
         """How much each of those cells weighs in the score."""
@@ -55,6 +56,11 @@ class Tally:
 
     def _per_cell(self, chosen: np.ndarray) -> np.ndarray:
         return np.bincount(self._cell_of_point, chosen, len(self._groups))
+
+
+def as_estimate(figures: ArrayLike) -> Estimate:
+    """From a value, low and high that are NaN where they do not exist."""
+    return Estimate(*_nullable(np.array([figures], float))[0])
 
 
 def break_down(table: PointTable, verdicts: Verdicts, *, pooled: bool) -> list[Breakdown]:

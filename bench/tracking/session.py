@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from faunabench.bench.core import MethodUnavailableError, Task, Tracker
 from faunabench.bench.runtime.isolation.tracker import IsolatedTracker
 from faunabench.bench.runtime.progress import Advance, ignore
@@ -24,7 +26,9 @@ class LoadedMethod:
         """Track a task. Tracking its boxes counts towards the time, and a restart does not."""
         box_seconds = 0.0
         if self.box_tracker:
-            found, source = self.box_tracker.run(task), self.box_tracker.prepared.record.name
+            wanted = np.union1d(task.wanted_frames, task.prompt.frames)
+            found = self.box_tracker.run(replace(task, wanted=wanted))
+            source = self.box_tracker.prepared.record.name
             task = replace(task, boxes=tracked_boxes(source, task, found.tracks))
             box_seconds = found.seconds
         if isinstance(self.tracker, IsolatedTracker):

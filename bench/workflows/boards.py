@@ -7,12 +7,25 @@ from pathlib import Path
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets.catalogue import locate, read_dataset
 from faunabench.bench.datasets.clips import Dataset
+from faunabench.bench.datasets.midpoints import with_midpoints
 from faunabench.bench.formats.places import ClipOutline
 from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.protocols import find_protocol
 
 Names = str | Sequence[str]
+Sources = str | Path | Sequence[str | Path]
+
+
+def listed(sources: Sources) -> list[str | Path]:
+    """One name or path, or several, as a list."""
+    return [sources] if isinstance(sources, str | Path) else list(sources)
+
+
+def check_limit(limit: int | None) -> None:
+    """Refuse a limit that leaves no clip."""
+    if limit is not None and limit < 1:
+        raise InputError("the limit must be at least 1")
 
 
 def split_names(names: Names) -> list[str]:
@@ -23,21 +36,21 @@ def split_names(names: Names) -> list[str]:
 
 
 def choose_boards(
-    datasets: str | Path | Sequence[str | Path],
+    datasets: Sources,
     protocols: Names,
     references: Names,
     split: str | None,
     limit: int | None,
     progress: Progress,
+    midpoints: Names = (),
 ) -> list[Evaluator]:
     """An evaluator for each dataset, protocol and reference frame."""
-    sources = [datasets] if isinstance(datasets, str | Path) else datasets
+    sources = listed(datasets)
     chosen = dict.fromkeys(map(find_protocol, split_names(protocols)))
     frames = [name.lower() for name in split_names(references)]
     if not (sources and chosen and frames):
         raise InputError("name at least one dataset, protocol and reference frame")
-    if limit is not None and limit < 1:
-        raise InputError("the limit must be at least 1")
+    check_limit(limit)
     located = {folder.resolve(): record for record, folder in map(locate, sources)}
     evaluators, layouts = [], []
     for folder, record in located.items():
@@ -53,6 +66,7 @@ def choose_boards(
         }
         for protocol, name in splits.items():
             dataset = replace(loaded[name].limited(limit), alias=alias)
+            dataset = with_midpoints(dataset, split_names(midpoints))
             evaluators += [Evaluator(dataset, protocol, each) for each in frames]
     return evaluators
 

@@ -1,4 +1,4 @@
-"""`--boxes`: where a method that needs boxes gets them. No other method is given any."""
+"""`--boxes`: where a method that uses boxes gets them. No other method is given any."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -44,10 +44,6 @@ class BoxSource:
         """Likewise for a user's own video."""
         return task
 
-    def label(self, prepared: PreparedMethod) -> str:
-        """What the method's row says of its boxes."""
-        return self.name if prepared.record.needs.boxes else NO_BOXES
-
 
 class _Truth(BoxSource):
     name = TRUE_BOXES
@@ -74,9 +70,12 @@ class _File(BoxSource):
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._boards: dict[Evaluator, Mapping[str, Task]] = {}
 
     def for_board(self, evaluator: Evaluator) -> Mapping[str, Task]:
-        return self._with_boxes(evaluator.tasks, outlines(evaluator.dataset))
+        if evaluator not in self._boards:
+            self._boards[evaluator] = self._with_boxes(evaluator.tasks, outlines(evaluator.dataset))
+        return self._boards[evaluator]
 
     def for_video(self, task: Task) -> Task:
         outline = ClipOutline("", task.frames, task.prompt.individuals)
@@ -104,8 +103,6 @@ class _Tracked(BoxSource):
     def equip(
         self, prepared: PreparedMethod, progress: Progress, *, download: bool
     ) -> PreparedMethod:
-        if not prepared.record.needs.boxes:
-            return prepared
         compute = compute_for(self._method, *self._choices)
         with blamed_on(prepared.record.name):
             tracker = prepare(self._method, compute, progress, named=self._named, download=download)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from faunabench.bench.core.records import Weights
+from faunabench.bench.datasets.midpoints import midpoints_of
 from faunabench.bench.execution.submissions import Submission
 from faunabench.bench.runtime.devices import Compute, hardware_name
 from faunabench.bench.runtime.versions import library_versions
@@ -36,6 +37,7 @@ class BoardRecord:
     protocol: str
     reference: str
     predictions: dict[str, dict[str, str]]
+    midpoints: Sequence[str] = ()
 
 
 def describe_run(methods: Sequence[PreparedMethod]) -> dict[str, Any]:
@@ -48,6 +50,7 @@ def describe_run(methods: Sequence[PreparedMethod]) -> dict[str, Any]:
                 **prepared.identity,
                 "hardware": hardware_name(prepared.compute.device),
                 "own_weights": prepared.method.weights_path is not None,
+                "libraries": prepared.backbone_versions,
                 "isolated": prepared.interpreter and prepared.survey.versions,
                 "records": [asdict(component) for component in prepared.method.components],
             }
@@ -69,20 +72,25 @@ def describe_board(evaluator: Evaluator, predictions: dict[str, dict[str, str]])
         protocol=evaluator.protocol.name,
         reference=evaluator.reference,
         predictions=predictions,
+        midpoints=midpoints_of(dataset),
     )
     return asdict(record)
 
 
 def method_card(method: Method, compute: Compute | None = None) -> MethodCard:
     """What the site says about a method."""
-    published = ", ".join(_origin(each.weights) for each in method.components if each.weights)
+    origins = [
+        _OWN_COPY if method.own_weights(each) else _origin(weights)
+        for each in method.components
+        for weights in filter(None, (each.weights, each.base))
+    ]
     return MethodCard(
         name=method.name,
         kind=method.record.kind,
         description=method.record.description,
         licence=method.licence,
         citations=[each.citation for each in method.components if each.citation],
-        weights=_OWN_COPY if method.weights_path else published,
+        weights=", ".join(dict.fromkeys(origins)),
         trained_on=[name for each in method.components for name in each.trained_on],
         tuned_on=list(method.record.tuned_on),
         settings=[f"{key}={value}" for key, value in method.settings.items()],

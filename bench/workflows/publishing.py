@@ -12,7 +12,7 @@ from faunabench.bench.execution.executor import Failure
 from faunabench.bench.execution.store import Result
 from faunabench.bench.execution.submissions import Submission
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
-from faunabench.bench.scoring.results import Board
+from faunabench.bench.scoring.results import Board, SuiteReport
 from faunabench.bench.workflows.provenance import describe_board, submission_card
 from faunabench.bench.workflows.run_folder import RunFolder
 from faunabench.reports.site import MethodCard, render_site
@@ -25,6 +25,7 @@ class Run:
     boards: list[Board]
     summary: Path
     page: Path
+    suite: SuiteReport | None = None
 
     @property
     def complete(self) -> bool:
@@ -80,6 +81,7 @@ def publish(
     standings: Sequence[Standing],
     cards: Sequence[MethodCard],
     provenance: Mapping[str, Any],
+    suite: SuiteReport | None = None,
 ) -> Run:
     """Score each board together with the folder's submissions for it, and write all the outputs."""
     shown = {card.name: card for card in cards}
@@ -97,9 +99,9 @@ def publish(
         described.append(describe_board(evaluator, standing.predictions))
     folder.write_points(entries)
     folder.write_provenance({**provenance, "cards": list(map(asdict, cards)), "boards": described})
-    folder.write_summary(boards)
-    folder.write_site(render_site(boards, list(shown.values())))
-    return Run(boards, folder.summary, folder.page)
+    folder.write_summary(boards, suite)
+    folder.write_site(render_site(boards, list(shown.values()), suite))
+    return Run(boards, folder.summary, folder.page, suite)
 
 
 def _submitted_entry(evaluator: Evaluator, submission: Submission) -> Entry:

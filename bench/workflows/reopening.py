@@ -6,12 +6,13 @@ from typing import Any
 
 from faunabench.bench.core import InputError, MethodUnavailableError
 from faunabench.bench.datasets.catalogue import locate, read_dataset
+from faunabench.bench.datasets.midpoints import with_midpoints
 from faunabench.bench.execution.executor import Failure
 from faunabench.bench.execution.store import Result
 from faunabench.bench.runtime.configs import read_json, validate
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.protocols import find_protocol
-from faunabench.bench.scoring.results import Row
+from faunabench.bench.scoring.results import Row, SuiteReport
 from faunabench.bench.workflows.provenance import BoardRecord
 from faunabench.bench.workflows.publishing import Standing, tracked_entry
 from faunabench.bench.workflows.run_folder import RunFolder
@@ -29,27 +30,31 @@ class _Provenance:
 @dataclass(frozen=True)
 class _Summary:
     rows: list[Row]
+    suite: SuiteReport | None = None
 
 
-def reopen(folder: RunFolder) -> tuple[list[Standing], list[MethodCard], dict[str, Any]]:
+def reopen(
+    folder: RunFolder,
+) -> tuple[list[Standing], list[MethodCard], dict[str, Any], SuiteReport | None]:
     """The arguments with which `publish` last wrote the folder. All empty if it never has."""
     if not folder.provenance.exists():
-        return [], [], {}
+        return [], [], {}, None
     try:
         content = read_json(folder.provenance)
         stored = validate(_Provenance, content, folder.provenance)
-        rows = validate(_Summary, read_json(folder.summary), folder.summary).rows
-        standings = [_standing(folder, board, rows) for board in stored.boards]
+        summary = validate(_Summary, read_json(folder.summary), folder.summary)
+        standings = [_standing(folder, board, summary.rows) for board in stored.boards]
     except InputError as error:
         cause = str(error).rstrip(".")
         raise InputError(
             f"the boards in {folder.path} cannot be rebuilt: {cause}. {_REMEDY}"
         ) from error
-    return standings, stored.cards, content
+    return standings, stored.cards, content, summary.suite
 
 
 def _standing(folder: RunFolder, board: BoardRecord, rows: list[Row]) -> Standing:
     dataset = read_dataset(*locate(Path(board.folder)), board.split).limited(board.clips)
+    dataset = with_midpoints(dataset, board.midpoints)
     if dataset.fingerprint != board.fingerprint:
         raise InputError(f"the data in {board.folder} has changed")
     dataset = replace(dataset, alias=board.dataset)

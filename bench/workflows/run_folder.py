@@ -16,7 +16,7 @@ from faunabench.bench.runtime.configs import read_json
 from faunabench.bench.runtime.files import atomic_path, write_json, write_text
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
 from faunabench.bench.scoring.protocols import PROTOCOLS
-from faunabench.bench.scoring.results import Board
+from faunabench.bench.scoring.results import Board, SuiteReport
 
 _MARKER = ".faunabench.json"
 _OUTPUTS = ("summary.json", "run.json", "points.parquet", "site", "predictions", "submissions")
@@ -47,12 +47,12 @@ class RunFolder:
         """Create the folder and mark it as ours."""
         write_json(self.path / _MARKER, {"format_version": FORMAT_VERSION})
 
-    def write_summary(self, boards: Sequence[Board]) -> None:
-        """Write every board's rows and comparisons."""
+    def write_summary(self, boards: Sequence[Board], suite: SuiteReport | None) -> None:
+        """Write every board's rows and comparisons, and a suite's tables."""
         rows = [asdict(row) for board in boards for row in board.rows]
         comparisons = [asdict(each) for board in boards for each in board.comparisons]
         content = {"format_version": FORMAT_VERSION, "rows": rows, "comparisons": comparisons}
-        write_json(self.summary, content)
+        write_json(self.summary, content | ({"suite": asdict(suite)} if suite else {}))
 
     def write_provenance(self, provenance: dict[str, Any]) -> None:
         """Write how the run was made."""

@@ -57,7 +57,7 @@ def submit(
     evaluator, *others = choose_boards(dataset, protocol, reference, split, limit, progress)
     if others:
         raise InputError("name one protocol and one reference frame: those of the export")
-    standings, cards, provenance = reopen(folder)
+    standings, cards, provenance, suite = reopen(folder)
     if any(card.name == name for card in cards):
         raise InputError(f"{folder.path} has a method named {name}; choose another --name")
     tasks = evaluator.tasks
@@ -74,7 +74,7 @@ def submit(
     boxes = boxes.lower() if boxes.lower() in (NO_BOXES, TRUE_BOXES) else boxes
     folder.claim()
     folder.submissions.save(Submission(name, description, boxes, tracks), tasks)
-    return publish(folder, standings, cards, provenance)
+    return publish(folder, standings, cards, provenance, suite)
 
 
 def _read_poses(path: Path, evaluator: Evaluator, progress: Progress) -> Mapping[str, Poses]:

@@ -62,7 +62,8 @@ def track(
 
     compute = compute_for(selected, device, precision, runtime)
     prepared = prepare(selected, compute, progress, named=True)
-    if selected.record.needs.boxes:
+    needs = selected.record.needs
+    if needs.boxes or (needs.optional_boxes and boxes):
         progress.note(f"Boxes for {selected.name}: {box_source.name}.")
         prepared = box_source.equip(prepared, progress, download=True)
         task = box_source.for_video(task)

@@ -5,6 +5,6 @@ licence: Apache-2.0
 citation: Promptable Animal Pose Tracking Across Species, ECCV 2026 Workshop on CV4Ecology
 requires: [torch]
 backbone: dinov2
-needs: {single_prompt: true, frames_between: false}
-settings: {side: 224}
+needs: {single_prompt: true, frames_between: false, optional_boxes: true}
+settings: {side: 224, own_box: false}
 typical_ms: 25

@@ -25,13 +25,14 @@ class EnlargedGrid:
         return functional.normalize(weights.flatten(1) @ features.flatten(0, 1), dim=-1)
 
     def best_matches(
-        self, features: torch.Tensor, queries: torch.Tensor
+        self, features: torch.Tensor, queries: torch.Tensor, allowed: torch.Tensor | None = None
     ) -> tuple[torch.Tensor, torch.Tensor]:
         """Find each query's most similar pixel in each map.
 
         Args:
             features: (B, rows, columns, channels).
             queries: (N, channels), of unit length.
+            allowed: (B, N, height, width), the pixels to search, if not all.
 
         Returns:
             The pixels (B, N, 2) as x, y, and their cosines (B, N).
@@ -39,6 +40,8 @@ class EnlargedGrid:
         dots = (features @ queries.T).permute(0, 3, 1, 2)
         cosines = self._down @ dots @ self._across.T
         cosines *= self._squared_lengths(features).clamp(min=1e-12).rsqrt()[:, None]
+        if allowed is not None:
+            cosines = cosines.where(allowed, -2)
         # Two steps, since a plain maximum is several times faster than one with its index.
         best, y = cosines.amax(dim=-1).max(dim=-1)
         row = cosines.take_along_dim(y[..., None, None], dim=2)[:, :, 0]

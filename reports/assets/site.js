@@ -119,4 +119,20 @@ function setUp(board) {
   redraw();
 }
 
+function drawCurves(element) {
+  const { x, curves } = JSON.parse(element.querySelector("script").textContent);
+  if (!curves.length) return element.append("None of its methods could run.");
+  const traces = curves.map(({ name, colour, scores }) => ({
+    name: asText(name),
+    x: x.map(asText),
+    y: scores.map(([value]) => value),
+    mode: "lines+markers",
+    marker: { color: colour },
+    error_y: errorBars(scores, { color: colour, thickness: 1, width: 2 }),
+  }));
+  const xaxis = { type: "category", title: { text: "labelled frame" } };
+  draw(element, traces, { height: 380, showlegend: true, xaxis, yaxis: scoreAxis("score") });
+}
+
 document.querySelectorAll(".board").forEach(setUp);
+document.querySelectorAll(".curves").forEach(drawCurves);

@@ -1,0 +1,149 @@
+"""Suites and published figures, as their YAML files give them."""
+
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Literal
+
+from faunabench.bench.core import InputError
+from faunabench.bench.core.records import Record
+from faunabench.bench.runtime.configs import read_record, shipped
+
+Statistic = Literal["score", "keypoint mean", "video mean", "spread"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query(Record):
+    """What a cell shows. The suite, the table, the column and the row each fill in part of it.
+
+    Attributes:
+        dataset: One of the suite's places for data.
+        split: Used where the data has a split of this name, instead of the place's own.
+        midpoints: Pairs of joints, as `a:b`, to track besides the skeleton.
+        boxes: As for `--boxes`. A method that cannot use boxes ignores it.
+        by: The kind of group: "species", "family", "region", "keypoint" or "frame index".
+        group: The one to score, if not all points.
+        statistic: The protocol's score; the mean over keypoints; the mean over videos, with
+            their standard deviation; or the standard deviation over the groups.
+        reason: Why the cell cannot be measured.
+    """
+
+    dataset: str | None = None
+    split: str | None = None
+    protocol: str | None = None
+    reference: str | None = None
+    midpoints: tuple[str, ...] | None = None
+    method: str | None = None
+    boxes: str | None = None
+    metric: str | None = None
+    by: str | None = None
+    group: str | None = None
+    statistic: Statistic | None = None
+    reason: str | None = None
+
+    def __or__(self, other: "Query") -> "Query":
+        """This query with all that the other one sets."""
+        values = {each.name: getattr(other, each.name) for each in fields(Query)}
+        return replace(self, **{name: each for name, each in values.items() if each is not None})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line(Query):
+    """A row or a column, or several.
+
+    Attributes:
+        label: Its heading. With `each`, `{}` stands for the group or the method.
+        each: Repeat it for each group of the kind `by`, or for each method that the user named
+            and the table lacks.
+    """
+
+    label: str = "{}"
+    each: Literal["group", "method"] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableRecord(Record):
+    """A table or a figure of the paper.
+
+    Attributes:
+        extremes: Of repeated rows, keep the published ones and so many of our best and worst.
+        curves: Draw each column as a curve over the rows.
+    """
+
+    title: str
+    note: str = ""
+    common: Query = Query()
+    rows: tuple[Line, ...]
+    columns: tuple[Line, ...]
+    extremes: int | None = None
+    curves: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite(Record):
+    """The tables of one paper.
+
+    Attributes:
+        datasets: The split of each dataset that the paper uses, the main one first.
+        published: The name of the file of its figures.
+    """
+
+    name: str
+    description: str
+    datasets: dict[str, str]
+    published: str | None = None
+    common: Query = Query()
+    tables: dict[str, TableRecord]
+
+    def select(self, names: list[str]) -> "Suite":
+        """Only the named tables. `3`, `Table 3` and `table3` are the same."""
+        known = {_plain(name): name for name in self.tables}
+        if unknown := [name for name in names if _plain(name) not in known]:
+            raise InputError(
+                f"{self.name} has no table '{unknown[0]}'; choose {', '.join(self.tables)}"
+            )
+        chosen = [known[_plain(name)] for name in names] or self.tables
+        return replace(self, tables={name: self.tables[name] for name in chosen})
+
+
+@dataclass(frozen=True)
+class PublishedTable(Record):
+    """Figures in percent, by row label, in the order of the column labels."""
+
+    columns: tuple[str, ...]
+    rows: dict[str, tuple[float | None, ...]]
+
+    def figure(self, row: str, column: str) -> float | None:
+        """None where the paper has none."""
+        return dict(zip(self.columns, self.rows.get(row, ()), strict=False)).get(column)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Published(Record):
+    """A paper's figures, with the conditions under which its authors measured them."""
+
+    name: str = ""
+    source: str = ""
+    protocol: str = ""
+    training: str = ""
+    tables: dict[str, PublishedTable] = field(default_factory=dict)
+
+    def table(self, name: str) -> PublishedTable:
+        """An empty one if the paper gives no figures for it."""
+        return self.tables.get(name, PublishedTable((), {}))
+
+
+def find_suite(name: str | Path) -> tuple[Suite, Published]:
+    """A suite that ships, or one in a YAML file, and its published figures."""
+    known = shipped("suites")
+    is_file = Path(name).suffix.lower() in (".yaml", ".yml")
+    if not is_file and str(name).lower() not in known:
+        raise InputError(f"unknown suite '{name}'; choose {', '.join(known)}, or name a YAML file")
+    suite = read_record(Suite, Path(name) if is_file else known[str(name).lower()])
+    if suite.published is None:
+        return suite, Published()
+    figures = shipped("published").get(suite.published, Path(name).parent / suite.published)
+    return suite, read_record(Published, figures)
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace(" ", "").replace("-", "").removeprefix("table")

@@ -103,10 +103,7 @@ class ClipBuilder:
 
     def _numbered(self, frames: list[_Frame]) -> dict[int, _Frame]:
         """Those whose pictures are here, by frame number, ascending."""
-        if frames[0].place.still:
-            numbered = dict(enumerate(frames))
-        else:
-            numbered = self._in_order(frames)
+        numbered = dict(enumerate(frames)) if frames[0].place.still else self._in_order(frames)
         for frame in numbered.values():
             if not frame.place.path:
                 self._report(frame, "the picture is not here, so it is left out")

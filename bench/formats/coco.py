@@ -164,7 +164,7 @@ class _Parser:
         self.problems.append(Problem(self.path, record, cause, detail, fatal=True))
 
     def _warn(self, instances: Sequence[Instance], faulty: np.ndarray, cause: str) -> None:
-        rows = np.flatnonzero(faulty)
+        rows = np.flatnonzero(faulty).tolist()
         self.problems += [Problem(self.path, instances[row].record, cause) for row in rows]
 
     def _records(self, kind: type[T], section: str) -> Iterator[tuple[str, T]]:
@@ -222,7 +222,8 @@ class _Parser:
             triples[np.ix_(chosen, columns)] = values.reshape(len(chosen), -1, 3)
 
         x, y, flags = triples.transpose(2, 0, 1)
-        for row in np.flatnonzero(((flags > 0) & (flags != 1) & (flags != 2)).any(axis=1)):
+        unknown = (flags > 0) & (flags != 1) & (flags != 2)
+        for row in np.flatnonzero(unknown.any(axis=1)).tolist():
             self._refuse(instances[row].record, "a keypoint's visibility is not 0, 1 or 2")
         blank = ~(np.isfinite(x) & np.isfinite(y)) | ((x == y) & np.isin(x, _PADDING))
         self._warn(
@@ -242,7 +243,7 @@ class _Parser:
         self, instances: list[Instance], annotations: list[Annotation]
     ) -> tuple[np.ndarray, np.ndarray]:
         boxes = np.array([each.bbox or [None] * 4 for each in annotations], float).reshape(-1, 4)
-        empty = (boxes[:, 2:] <= 0).any(axis=1)
+        empty = (boxes[:, 2] <= 0) | (boxes[:, 3] <= 0)
         self._warn(instances, empty, "bbox has no width or height, so it is not used")
         boxes[empty | ~np.isfinite(boxes).all(axis=1)] = np.nan
         boxes[:, 2:] += boxes[:, :2]

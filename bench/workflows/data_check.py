@@ -128,7 +128,7 @@ def _write_samples(path: Path, clips: Sequence[Clip], skeleton: Skeleton) -> Pat
     frames = [
         (clip, row)
         for clip in clips
-        for row in np.flatnonzero(clip.labels.visible.any(axis=(1, 2)))
+        for row in np.flatnonzero(clip.labels.visible.any(axis=(1, 2))).tolist()
     ]
     if not frames:
         path.unlink(missing_ok=True)

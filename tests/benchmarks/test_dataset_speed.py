@@ -37,7 +37,7 @@ def tree(request, tmp_path_factory):
     splits = {"train": [], "val": [], "test": []}
     for number, (image, track) in enumerate(owners):
         clip = image["video_id"]
-        splits[(["train"] * 7 + ["val"] + ["test"] * 2)[clip // 30 % 10]].append(
+        splits[(["train"] * 7 + ["val"] + ["test"] * 2)[clip % 10]].append(
             {"id": number, "image_id": image["id"], "video_id": clip, "track_id": track}
             | {"category_id": clip % 30, "keypoints": triples[number].ravel().tolist()}
             | {"bbox": [1, 2, 300, 400], "area": 120000, "iscrowd": 0, "num_keypoints": 11}

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from faunabench import InputError
-from faunabench.bench.datasets.catalogue import locate, named_datasets, recognise, split_names
+from faunabench.bench.datasets.catalogue import locate, named_datasets, split_names
 from faunabench.bench.datasets.clips import read_skeleton
+from faunabench.bench.datasets.layouts import recognise
 from faunabench.bench.runtime.configs import shipped
 from support.badja import write_badja
 from support.layouts import (

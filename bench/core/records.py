@@ -18,12 +18,19 @@ class Weights(Record):
 
     Attributes:
         repository: A name on the Hugging Face hub, or a folder's URL. Empty for a local file.
+        megabytes: Of all the files.
+        companions: Further files of the repository that are needed, such as a configuration.
     """
 
     repository: str
     file: str
     megabytes: float
     revision: str = "main"
+    companions: tuple[str, ...] = ()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.file, *self.companions)
 
     @property
     def url(self) -> str | None:
@@ -112,7 +119,10 @@ class Component(Record):
         name: As users type it.
         loader: The class, as `package.module:Class` or `file.py:Class`.
         settings: Keyword arguments for the class, which `--set` can change.
+        base: A model that the weights build on. Its folder is passed to the class as `base`.
         requires: Top-level modules that must be importable.
+        libraries: The packages of the `backbones` extra that it runs on, by their pip names.
+        torch_only: Does not use OpenVINO, whatever runtime was chosen.
         trained_on: The data that the weights have seen.
         feature_megabytes: What a backbone keeps of each frame in the feature cache.
     """
@@ -124,7 +134,10 @@ class Component(Record):
     citation: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
     weights: Weights | None = None
+    base: Weights | None = None
     requires: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    torch_only: bool = False
     trained_on: tuple[str, ...] = ()
     feature_megabytes: float = 0
 

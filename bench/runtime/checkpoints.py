@@ -29,16 +29,29 @@ class _Blank:
         pass
 
 
-def read_tensors(path: Path) -> dict[str, torch.Tensor]:
-    """The tensors of an .npz file or a torch checkpoint, bare or under `model` or `state_dict`."""
+def read_checkpoint(path: Path) -> Any:
+    """The tensors and plain data of an .npz file, a safetensors file or a torch checkpoint."""
+    if path.suffix == ".safetensors":
+        from safetensors import SafetensorError
+        from safetensors.torch import load_file
+
+        try:
+            return load_file(path)
+        except SafetensorError as error:
+            raise InputError(f"{path} is damaged ({error})") from error
     if path.suffix == ".npz":
         with np.load(path, allow_pickle=False) as arrays:
             return {name: torch.from_numpy(array) for name, array in arrays.items()}
     try:
         with torch.serialization.safe_globals([(_Blank, name) for name in _IGNORED_OBJECTS]):
-            content = torch.load(path, map_location="cpu", weights_only=True)
+            return torch.load(path, map_location="cpu", weights_only=True)
     except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, ValueError) as error:
         raise InputError(f"{path} is damaged, or holds more than tensors and plain data") from error
+
+
+def read_tensors(path: Path) -> dict[str, torch.Tensor]:
+    """A checkpoint's tensors, bare or under `model` or `state_dict`."""
+    content = read_checkpoint(path)
     for key in ("model", "state_dict"):
         if isinstance(content, dict) and isinstance(content.get(key), dict):
             content = content[key]
@@ -47,11 +60,20 @@ def read_tensors(path: Path) -> dict[str, torch.Tensor]:
     return content
 
 
-def load_strictly(model: torch.nn.Module, path: Path) -> None:
-    """Give the model all its weights. A missing, surplus or misshapen tensor is an error."""
-    tensors = read_tensors(path)
+def load_strictly(
+    model: torch.nn.Module, path: Path, tensors: dict[str, torch.Tensor] | None = None
+) -> None:
+    """Give the model all its weights. A missing, surplus or misshapen tensor is an error.
+
+    Args:
+        model: If it was built on the meta device, it takes the tensors as they are.
+        path: The checkpoint.
+        tensors: What to load, if the file has been read already.
+    """
+    tensors = read_tensors(path) if tensors is None else tensors
+    is_empty = any(parameter.is_meta for parameter in model.parameters())
     try:
-        missing, surplus = model.load_state_dict(tensors, strict=False)
+        missing, surplus = model.load_state_dict(tensors, strict=False, assign=is_empty)
     except RuntimeError as error:
         first = str(error).splitlines()[:2][-1].strip()
         raise InputError(f"{path} is for another model: {first}") from error

@@ -12,11 +12,13 @@ import xxhash
 
 def digest_files(paths: Iterable[Path]) -> str:
     """A digest of the files' bytes, in order."""
-    total = xxhash.xxh3_128()
-    for path in paths:
-        with path.open("rb") as file:
-            total.update(hashlib.file_digest(file, xxhash.xxh3_128).digest())
-    return total.hexdigest()
+    return xxhash.xxh3_128_hexdigest(b"".join(map(digest_file, paths)))
+
+
+def digest_file(path: Path) -> bytes:
+    """One file's part in `digest_files`."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).digest()
 
 
 def digest_values(*values: Any) -> str:

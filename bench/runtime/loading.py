@@ -24,12 +24,14 @@ class Blueprint:
         settings: Keyword arguments.
         weights: Passed on as the Path `weights`, if there are any.
         backbone: Built first and passed on as `backbone`, if there is one.
+        base: Passed on as the Path `base`, if the weights build on another model.
     """
 
     loader: str
     settings: dict[str, Any]
     weights: str | None = None
     backbone: Blueprint | None = None
+    base: str | None = None
 
     def build(self, compute: Compute) -> Any:
         """Call the class, adding `compute` if it has a parameter of that name."""
@@ -38,6 +40,8 @@ class Blueprint:
         arguments = dict(self.settings)
         if self.weights:
             arguments["weights"] = Path(self.weights)
+        if self.base:
+            arguments["base"] = Path(self.base)
         if self.backbone:
             arguments["backbone"] = self.backbone.build(compute)
         if "compute" in inspect.signature(factory).parameters:

@@ -1,6 +1,7 @@
 """Finding and downloading checkpoints."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
@@ -13,26 +14,42 @@ from faunabench.bench.runtime.progress import SILENT, Progress
 
 def find_weights(weights: Weights) -> Path | None:
     """The checkpoint in our cache or in the hub's own, without using the network."""
-    ours = _folder(weights) / weights.file
-    if ours.is_file():
-        return ours
+    folder = find_folder(weights)
+    return folder / weights.file if folder else None
+
+
+def find_folder(weights: Weights) -> Path | None:
+    """The copy of the repository, in either cache, that has all the needed files."""
+    if not absent_files(weights, _folder(weights)):
+        return _folder(weights)
     if weights.url:
         return None
     shared = _hub().try_to_load_from_cache(
         weights.repository, weights.file, revision=weights.revision
     )
-    return Path(shared) if isinstance(shared, str) else None
+    if not isinstance(shared, str):
+        return None
+    folder = Path(shared).parents[weights.file.count("/")]
+    return None if absent_files(weights, folder) else folder
+
+
+def absent_files(weights: Weights, folder: Path) -> list[str]:
+    """Those that a copy of the repository lacks."""
+    return [file for file in weights.files if not (folder / file).is_file()]
 
 
 def download_weights(weights: Weights, progress: Progress = SILENT) -> Path:
-    """Fetch the checkpoint into our cache."""
-    if weights.url:
-        download(weights.url, _folder(weights) / weights.file, progress)
-        return _folder(weights) / weights.file
-    hub, place = _hub(), (weights.repository, weights.file)
-    # Without a network this fails at once, where the download itself retries for half a minute.
-    hub.get_hf_file_metadata(hub.hf_hub_url(*place, revision=weights.revision))
-    return Path(hub.hf_hub_download(*place, revision=weights.revision, local_dir=_folder(weights)))
+    """Fetch the files that our cache lacks, and return the checkpoint."""
+    folder = _folder(weights)
+    for file in absent_files(weights, folder):
+        if url := replace(weights, file=file).url:
+            download(url, folder / file, progress)
+            continue
+        hub, place = _hub(), (weights.repository, file)
+        # Without a network this fails at once, where the download retries for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(*place, revision=weights.revision))
+        hub.hf_hub_download(*place, revision=weights.revision, local_dir=folder)
+    return folder / weights.file
 
 
 def plain_copy(checkpoint: Path) -> Path:

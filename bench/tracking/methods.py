@@ -19,6 +19,7 @@ class Method:
     Attributes:
         weights_path: The user's own copy of the weights (the backbone's, if the method has none).
         fault: Why a plug-in's record could not be read. It is listed, and the others still run.
+        backbone_weights_path: The user's copy of the backbone's, if the method has weights too.
     """
 
     record: MethodRecord
@@ -26,6 +27,7 @@ class Method:
     weights_path: Path | None = None
     fault: str | None = None
     upstream: Upstream | None = None
+    backbone_weights_path: Path | None = None
 
     @classmethod
     def from_record(cls, record: MethodRecord) -> "Method":
@@ -69,6 +71,12 @@ class Method:
         """The part whose weights `weights_path` stands in for."""
         return next((component for component in self.components if component.weights), None)
 
+    def own_weights(self, component: Component) -> Path | None:
+        """The user's own copy of that part's weights."""
+        if component is self.weighted_component:
+            return self.weights_path
+        return self.backbone_weights_path if component is self.backbone else None
+
     def accepts(self, key: str) -> bool:
         """Whether `--set` can change this key."""
         of_the_harness = {
@@ -92,7 +100,9 @@ class Method:
             return replace(self, record=replace(record, needs=needs))
         value = _like(self.settings[key], value, origin)
         if key == "backbone":
-            record = replace(record, backbone=value)
+            known = read_record(Component, _shipped_file("backbone", value)).settings
+            kept = {name: each for name, each in record.backbone_settings.items() if name in known}
+            record = replace(record, backbone=value, backbone_settings=kept)
         elif key.startswith("backbone."):
             changed = {key.removeprefix("backbone."): value}
             record = replace(record, backbone_settings=record.backbone_settings | changed)

@@ -3,6 +3,7 @@
 import os
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,17 @@ from faunabench.bench.runtime.loading import Blueprint, build_tracker, split_loa
 from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.runtime.source_digest import digest_folders, digest_source
 from faunabench.bench.runtime.versions import library_versions
+from faunabench.bench.runtime.weight_digests import digest_weights
 from faunabench.bench.runtime.weights import download_weights, plain_copy
 from faunabench.bench.tracking.methods import Method
-from faunabench.bench.tracking.readiness import Ready, check_ready, local_weights
+from faunabench.bench.tracking.readiness import (
+    Ready,
+    check_ready,
+    local_base,
+    local_weights,
+    setup_name,
+    weight_files,
+)
 
 # Besides the tracker's own code, these decide what it is shown and what is kept of its answers.
 _HARNESS_MODULES = (
@@ -56,8 +65,9 @@ class PreparedMethod:
     def identity(self) -> dict[str, Any]:
         """All about the method that can change its answers, and nothing else."""
         loaders = [split_loader(component.loader) for component in self.method.components]
-        parts = filter(None, (self.blueprint, self.blueprint.backbone))
-        weights = [Path(part.weights) for part in parts if part.weights]
+        weights = [
+            file for each in self.method.components for file in weight_files(self.method, each)
+        ]
         texts = [value for value in self.method.settings.values() if isinstance(value, str)]
         # Path.is_file raises on text that is too long to be a name.
         files = [Path(text) for text in texts if os.path.isfile(text)]  # noqa: PTH113
@@ -65,7 +75,7 @@ class PreparedMethod:
             "classes": [class_name for _, class_name in loaders],
             "code": digest_source(*(module for module, _ in loaders), *_HARNESS_MODULES),
             "upstream": self._upstream_digest(),
-            "weights": digest_files(weights) if weights else None,
+            "weights": digest_weights(weights) if weights else None,
             "settings": self.method.settings,
             "files_in_settings": digest_files(files) if files else None,
             "needs": asdict(self.record.needs),
@@ -77,7 +87,13 @@ class PreparedMethod:
     def versions(self) -> dict[str, str]:
         """Of our libraries, and of those under the method's own interpreter."""
         isolated = {f"isolated {name}": each for name, each in self.survey.versions.items()}
-        return library_versions() | isolated
+        return library_versions() | self.backbone_versions | isolated
+
+    @property
+    def backbone_versions(self) -> dict[str, str]:
+        """Of the optional libraries that its backbone runs on."""
+        names = self.method.backbone.libraries if self.method.backbone else ()
+        return {name: each.version for name in names for each in distributions(name=name)}
 
     def load(self) -> Tracker:
         """Import the tracker and load its weights, in a subprocess if it is isolated."""
@@ -130,12 +146,12 @@ def prepare(
         verb = "Downloading" if download else "Would download"
         progress.note(f"{verb} {weights.origin} ({weights.megabytes:.0f} MB).")
         if download:
-            _download(method.name, weights, progress)
+            _download(method, weights, progress)
 
     def blueprint(component: Component, backbone: Blueprint | None = None) -> Blueprint:
-        weights = local_weights(method, component)
-        path = str(weights) if weights else None
-        return Blueprint(component.loader, component.settings, path, backbone)
+        paths = local_weights(method, component), local_base(method, component)
+        weights, base = (str(path) if path else None for path in paths)
+        return Blueprint(component.loader, component.settings, weights, backbone, base)
 
     backbone = blueprint(method.backbone) if method.backbone else None
     return PreparedMethod(
@@ -150,16 +166,22 @@ def _usable_compute(ready: Ready, compute: Compute, progress: Progress) -> Compu
         return Compute()
     if ready.method.record.needs.full_precision:
         return Compute(compute.device)
-    return compute if "openvino" in ready.survey.modules else replace(compute, runtime="torch")
+    torch_only = any(component.torch_only for component in ready.method.components)
+    if torch_only or "openvino" not in ready.survey.modules:
+        return replace(compute, runtime="torch")
+    return compute
 
 
-def _download(name: str, weights: Weights, progress: Progress) -> None:
+def _download(method: Method, weights: Weights, progress: Progress) -> None:
     try:
         download_weights(weights, progress)
     except Exception as error:
+        files, option = Path(weights.file).name, "FILE"
+        if weights.companions:
+            files, option = f"{', '.join(weights.files)} to the checkpoint's folder", "FOLDER"
         raise MethodUnavailableError(
-            name,
+            method.name,
             f"{weights.origin} could not be downloaded ({type(error.__cause__ or error).__name__})",
-            f"Connect to the internet, or copy {Path(weights.file).name} here and run "
-            f"`bench setup {name} --weights FILE`.",
+            f"Connect to the internet, or copy {files} here and run "
+            f"`bench setup {setup_name(method, weights)} --weights {option}`.",
         ) from error

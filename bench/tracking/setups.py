@@ -1,4 +1,4 @@
-"""What `bench setup` remembers: one small file for each method, and one for each upstream."""
+"""What `bench setup` remembers: one small file for each method, upstream and backbone."""
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -10,6 +10,8 @@ from faunabench.bench.runtime.files import file_name, settings_folder, write_jso
 from faunabench.bench.runtime.loading import split_loader
 
 FORMAT_VERSION = 1
+# A method's own file may name weights of this backbone, and of no other.
+_FIRST_BACKBONE = "dinov2"
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,40 @@ class Setup(Record):
 
 def read_setup(record: MethodRecord) -> Setup:
     """The method's own setup or, failing that, the latest of a method with the same upstream."""
-    path = next((path for path in _files(record) if path.exists()), None)
+    setup = _read(_files(record))
+    is_for_it = record.weights or record.backbone in (None, _FIRST_BACKBONE)
+    return setup if is_for_it else replace(setup, weights=None)
+
+
+def read_backbone_weights(backbone: str) -> str | None:
+    """The user's own copy, which serves every method on that backbone."""
+    return _read([_backbone_file(backbone)]).weights
+
+
+def write_backbone_weights(backbone: str, weights: str | None) -> None:
+    """Remember the user's own copy or, given None, forget it."""
+    if weights is None:
+        _backbone_file(backbone).unlink(missing_ok=True)
+    else:
+        _write(_backbone_file(backbone), Setup(weights=weights))
+
+
+def write_setup(record: MethodRecord, setup: Setup) -> None:
+    """Remember a setup. Methods with the same upstream get its checkout and interpreter."""
+    for path, content in zip(_files(record), (setup, replace(setup, weights=None)), strict=False):
+        _write(path, content)
+
+
+def forget_setup(record: MethodRecord) -> None:
+    """Forget the paths. Nothing that they lead to is touched."""
+    for path in _files(record):
+        path.unlink(missing_ok=True)
+    if record.backbone and not record.weights:
+        write_backbone_weights(record.backbone, None)
+
+
+def _read(paths: list[Path]) -> Setup:
+    path = next((path for path in paths if path.exists()), None)
     if path is None:
         return Setup()
     content = read_json(path)
@@ -38,16 +73,12 @@ def read_setup(record: MethodRecord) -> Setup:
     return validate(Setup, content, path)
 
 
-def write_setup(record: MethodRecord, setup: Setup) -> None:
-    """Remember a setup. Methods with the same upstream get its checkout and interpreter."""
-    for path, content in zip(_files(record), (setup, replace(setup, weights=None)), strict=False):
-        write_json(path, {"format_version": FORMAT_VERSION, **asdict(content)})
+def _write(path: Path, setup: Setup) -> None:
+    write_json(path, {"format_version": FORMAT_VERSION, **asdict(setup)})
 
 
-def forget_setup(record: MethodRecord) -> None:
-    """Forget the paths. Nothing that they lead to is touched."""
-    for path in _files(record):
-        path.unlink(missing_ok=True)
+def _backbone_file(backbone: str) -> Path:
+    return settings_folder() / "setup" / "backbones" / f"{file_name(backbone)}.json"
 
 
 def _files(record: MethodRecord) -> list[Path]:

@@ -11,9 +11,16 @@ from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.methods import Method
 from faunabench.bench.tracking.preparation import compute_for, prepare
-from faunabench.bench.tracking.readiness import local_weights
+from faunabench.bench.tracking.readiness import weight_files
 from faunabench.bench.tracking.session import loaded
-from faunabench.bench.tracking.setups import Setup, forget_setup, read_setup, write_setup
+from faunabench.bench.tracking.setups import (
+    Setup,
+    forget_setup,
+    read_backbone_weights,
+    read_setup,
+    write_backbone_weights,
+    write_setup,
+)
 
 
 def setup(
@@ -30,7 +37,8 @@ def setup(
         method: A name, `file.py:Class` or `file.yaml`.
         source: A checkout of the code that the method adapts.
         python: An interpreter, or its environment's folder, to run the method under.
-        weights: A checkpoint to use instead of downloading the published one.
+        weights: A checkpoint, or its folder, to use instead of downloading the published one. A
+            backbone's serves every method on that backbone.
         progress: Hears of installations and downloads.
 
     Raises:
@@ -50,16 +58,22 @@ def setup(
     if upstream and upstream.environment and not (chosen.python and Path(chosen.python).exists()):
         made = make_environment(upstream.name, upstream.environment, progress)
         chosen = replace(chosen, python=str(made))
-    if chosen != Setup():
-        write_setup(selected.record, chosen)
-    compute = compute_for(selected)
-    prepared = prepare(selected, compute, progress, named=True)
+    backbone = selected.record.backbone if weights and not selected.record.weights else None
+    shared_before = backbone and read_backbone_weights(backbone)
+    if backbone:
+        write_backbone_weights(backbone, chosen.weights)
+    own = replace(chosen, weights=None) if backbone else chosen
+    if own != Setup() or own != before:
+        write_setup(selected.record, own)
+    prepared = prepare(selected, compute_for(selected), progress, named=True)
     try:
         with loaded(prepared):
             return chosen
     except MethodUnavailableError:
-        if chosen.weights != before.weights:
-            write_setup(selected.record, replace(chosen, weights=before.weights))
+        if backbone:
+            write_backbone_weights(backbone, shared_before)
+        if own.weights != before.weights:
+            write_setup(selected.record, replace(own, weights=before.weights))
         raise
 
 
@@ -96,4 +110,4 @@ def _checkpoint(method: Method, path: Path) -> str:
     component = method.weighted_component
     if component is None:
         raise InputError(f"--weights: {method.name} has no weights")
-    return str(local_weights(replace(method, weights_path=path.absolute()), component))
+    return str(weight_files(replace(method, weights_path=path.absolute()), component)[0])

@@ -16,10 +16,14 @@ from torch.nn import functional
 
 from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.networks import prepare_network
-from faunabench.methods.backbones.interface import Backbone
+from faunabench.methods.backbones.interface import Backbone, Recipe
+from faunabench.methods.backbones.transformer import (
+    IMAGENET_DEVIATION,
+    IMAGENET_MEAN,
+    choose_layers,
+    resample_positions,
+)
 
-_MEAN = (0.485, 0.456, 0.406)
-_DEVIATION = (0.229, 0.224, 0.225)
 _HEAD_WIDTH = 64
 _EPSILON = 1e-6
 
@@ -58,11 +62,9 @@ class _Block(nn.Module):
 
 
 class _Encoder(nn.Module):
-    def __init__(self, width: int, depth: int, layers: Sequence[int]) -> None:
+    def __init__(self, width: int, depth: int, layers: Sequence[int | str]) -> None:
         super().__init__()
-        if not layers or not all(-depth <= layer < depth for layer in layers):
-            raise ValueError(f"layers must be a list of numbers from {-depth} to {depth - 1}")
-        self.layers = [layer % depth for layer in layers]
+        self.layers = choose_layers(layers, depth)
         self.blocks = nn.ModuleList(_Block(width) for _ in range(depth))
         self.norm = nn.LayerNorm(width, _EPSILON)
 
@@ -76,7 +78,7 @@ class _Encoder(nn.Module):
 
 
 class _Model(nn.Module):
-    def __init__(self, state: dict[str, torch.Tensor], layers: Sequence[int]) -> None:
+    def __init__(self, state: dict[str, torch.Tensor], layers: Sequence[int | str]) -> None:
         super().__init__()
         if not {"patches.weight", "positions"} <= state.keys():
             raise ValueError("the weights are not a DINOv2 checkpoint in transformers' layout")
@@ -93,19 +95,20 @@ class _Model(nn.Module):
 class Dinov2(Backbone):
     """Its features are the given blocks' outputs, normed and concatenated."""
 
-    def __init__(self, weights: Path, compute: Compute, layers: Sequence[int]) -> None:
+    def __init__(self, weights: Path, compute: Compute, layers: Sequence[int | str]) -> None:
         state = {_rename(name): tensor.float() for name, tensor in load_file(weights).items()}
         state.pop("embeddings.mask_token", None)  # Used only in training.
         model = _Model(state, layers).requires_grad_(False)
         self.stride = model.patches.kernel_size[0]
         self.device = torch.device(compute.device)
+        self.recipe = Recipe([weights], {"layers": model.encoder.layers}, compute)
         self._class_token = (model.class_token + model.positions[:, :1]).to(self.device)
         self._embed = _pixel_embedding(model.patches).to(self.device)
         self._encode = prepare_network(
             model.encoder, model.positions[:, :5].repeat(2, 1, 1), compute
         )
         self._positions_for = lru_cache(maxsize=24)(
-            partial(_resample, model.positions[0, 1:].to(self.device))
+            partial(resample_positions, model.positions[0, 1:].to(self.device))
         )
 
     def features(self, pictures: np.ndarray | torch.Tensor) -> torch.Tensor:
@@ -134,13 +137,6 @@ class Dinov2(Backbone):
         return self._encode(torch.cat([class_tokens, tokens], dim=1))[:, 1:]
 
 
-def _resample(positions: torch.Tensor, rows: int, columns: int) -> torch.Tensor:
-    side = round(len(positions) ** 0.5)
-    grid = positions.cpu().T.reshape(1, -1, side, side)  # Apple's GPUs may lack bicubic sampling.
-    resampled = functional.interpolate(grid, (rows, columns), mode="bicubic")
-    return resampled[0].flatten(1).T.contiguous().to(positions.device)
-
-
 def _rename(name: str) -> str:
     for theirs, ours in _RENAMES:
         name = name.replace(theirs, ours)
@@ -150,8 +146,8 @@ def _rename(name: str) -> str:
 def _pixel_embedding(patches: nn.Conv2d) -> nn.Linear:
     """The patch convolution as one linear map of raw pixels, with the normalisation folded in."""
     assert patches.bias is not None
-    kernel = patches.weight.permute(0, 2, 3, 1) / torch.tensor(_DEVIATION)
+    kernel = patches.weight.permute(0, 2, 3, 1) / torch.tensor(IMAGENET_DEVIATION)
     linear = nn.Linear(kernel[0].numel(), len(kernel), device="meta")
     linear.weight = nn.Parameter(kernel.flatten(1) / 255)
-    linear.bias = nn.Parameter(patches.bias - (kernel * torch.tensor(_MEAN)).sum((1, 2, 3)))
+    linear.bias = nn.Parameter(patches.bias - (kernel * torch.tensor(IMAGENET_MEAN)).sum((1, 2, 3)))
     return linear.requires_grad_(False)

@@ -2,10 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch.nn import functional
+
+from faunabench.bench.runtime.devices import Compute
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What decides a backbone's features, apart from its code, the caption and the picture."""
+
+    files: Sequence[Path]
+    settings: dict[str, Any]
+    compute: Compute
 
 
 class Backbone(ABC):
@@ -14,10 +28,14 @@ class Backbone(ABC):
     Attributes:
         stride: Pictures' sides must be multiples of this many pixels. It divides 224.
         device: Where the features are.
+        recipe: Tells its features from others' in the cache.
+        caption: The text that it reads with each picture, if any.
     """
 
     stride: int
     device: torch.device
+    recipe: Recipe
+    caption: str = ""
 
     @abstractmethod
     def features(self, pictures: np.ndarray | torch.Tensor) -> torch.Tensor:

@@ -26,11 +26,12 @@ class Follow:
     def track(self, task: Task) -> Iterator[Tracks]:
         prompt, anchors = task.prompt, _anchors(task.prompt)
         forwards = np.arange(prompt.frames[0], len(task.frames))
-        sweep = Sweep(self._backbone, self._settings, prompt.shape, anchors)
+        backbone = self._backbone.for_species(prompt.species)
+        sweep = Sweep(backbone, self._settings, prompt.shape, anchors)
         yield from self._run(sweep, _frames(task, forwards))
 
         share = _BackwardShare(prompt, self._settings.causal)
-        sweep = Sweep(self._backbone, self._settings, prompt.shape, anchors, share.is_needed)
+        sweep = Sweep(backbone, self._settings, prompt.shape, anchors, share.is_needed)
         for tracks in self._run(sweep, _frames(task, share.frames())):
             tracks.points[~share.answers(tracks.frames)] = np.nan
             yield tracks
@@ -38,7 +39,8 @@ class Follow:
     def stream(self, pictures: Iterable[np.ndarray], prompt: Prompt) -> Iterator[Tracks]:
         """Answer each picture before the next is read."""
         settings = replace(self._settings, causal=True)
-        sweep = Sweep(self._backbone, settings, prompt.shape, _anchors(prompt))
+        backbone = self._backbone.for_species(prompt.species)
+        sweep = Sweep(backbone, settings, prompt.shape, _anchors(prompt))
         return self._run(sweep, starmap(Frame, enumerate(pictures)))
 
     def _run(self, sweep: Sweep, frames: Iterable[Frame]) -> Iterator[Tracks]:

@@ -7,7 +7,12 @@ import faunabench
 from faunabench.bench.tracking.discovery import known_methods
 from support.commands import bench, rows_by_method
 
-OURS = [name for name, method in known_methods().items() if not method.upstream]
+OURS = [
+    name
+    for name, method in known_methods().items()
+    # The optional backbones' weights are too large to download.
+    if not method.upstream and not (method.backbone and method.backbone.libraries)
+]
 MANUAL = Path(__file__).resolve().parents[3] / "docs" / "adding-a-tracker.md"
 
 # Lucas-Kanade in both directions, with places to plant a mistake.

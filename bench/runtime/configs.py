@@ -26,7 +26,7 @@ def shipped(kind: str) -> dict[str, Path]:
 def read_yaml(path: Path) -> dict[str, Any]:
     """Read a YAML mapping. No tag in it can run code."""
     try:
-        content = yaml.safe_load(path.read_bytes())
+        content = yaml.load(path.read_bytes(), yaml.CSafeLoader)
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"{path}: {error}") from error
     if not isinstance(content, dict):

@@ -11,19 +11,19 @@ from faunabench.bench.scoring.results import Estimate
 from faunabench.bench.scoring.tallies import Tally, as_estimate
 from faunabench.bench.suites.records import Query
 
-_FRAME_INDEX = "frame index"
+FRAME_INDEX = "frame index"
 
 
 @lru_cache(8)
 def grouping(evaluator: Evaluator, by: str) -> Grouping:
     """One of the table's groupings, or the position of each point's frame among the labelled."""
     table = evaluator.table
-    if by == _FRAME_INDEX:
+    if by == FRAME_INDEX:
         rows = np.concatenate([trial.scored[0] for trial in evaluator.trials])
         return Grouping(tuple(map(str, range(rows.max() + 1))), rows)
     if by not in table.groups:
         raise InputError(
-            f"cannot group by '{by}'; choose {', '.join(table.groups)}, {_FRAME_INDEX}"
+            f"cannot group by '{by}'; choose {', '.join(table.groups)}, {FRAME_INDEX}"
         )
     return table.groups[by]
 
@@ -53,6 +53,8 @@ class Figures:
         if by is None or query.group is None:
             return as_estimate(self._scores(None, metric)[0])
         groups = self._tally(by)[0]
+        if by == FRAME_INDEX and query.group not in groups.present:
+            return Estimate()  # The prompted frame.
         if query.group not in groups.present:
             return f"{name} lacks some of the paper's groups by {by}"
         code = groups.names.index(query.group)

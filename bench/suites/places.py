@@ -12,7 +12,7 @@ from faunabench.bench.datasets.midpoints import with_midpoints
 from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.protocols import find_protocol
-from faunabench.bench.suites.figures import grouping
+from faunabench.bench.suites.figures import FRAME_INDEX, grouping
 from faunabench.bench.suites.records import Query, Suite
 
 
@@ -75,9 +75,12 @@ class Places:
         return self._evaluator(place, split, query.protocol, query.reference, query.midpoints or ())
 
     def groups(self, query: Query) -> Sequence[str]:
-        """The groups that have scored points, of the kind that the query names."""
+        """The data's groups, of the kind that the query names."""
         evaluator = self.evaluator(query)
-        return () if isinstance(evaluator, str) else grouping(evaluator, query.by or "").present
+        if isinstance(evaluator, str):
+            return ()
+        groups = grouping(evaluator, query.by or "")
+        return groups.names if query.by == FRAME_INDEX else groups.present
 
     def _in_cache(self) -> list[_Source]:
         found = []

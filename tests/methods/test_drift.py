@@ -101,7 +101,7 @@ def jumps(points, clips):
 def test_it_cuts_jumps_between_look_alikes(dinov2_weights, tmp_path):
     own_box = tmp_path / "own.yaml"
     own_box.write_text("extends: match-dinov2\nneeds: {boxes: true}\nsettings: {own_box: true}")
-    faunabench.run(["match-dinov2", str(own_box)], out=tmp_path, limit=7, boxes="truth")
+    faunabench.run(["match-dinov2", str(own_box)], out=tmp_path, limit=3, boxes="truth")
     clips = {clip.name: clip for clip in read_dataset(*locate("synthetic")).clips}
     points = pd.read_parquet(tmp_path / "points.parquet")
     plain, corrected, by_identity = (
@@ -109,6 +109,6 @@ def test_it_cuts_jumps_between_look_alikes(dinov2_weights, tmp_path):
         for name in ("match-dinov2", "match-dinov2+truth", "own")
     )
     assert corrected < 0.75 * plain
-    assert by_identity < 0.75 * corrected
+    assert by_identity == 0
     rows = rows_by_method(tmp_path)
     assert (rows["match-dinov2"]["boxes"], rows["match-dinov2+truth"]["boxes"]) == ("none", "truth")

@@ -52,8 +52,8 @@ def test_every_kind_of_cell_equals_a_count_of_the_points(matcher, small_dataset,
     assert by_species["dog"] == ours("A3", "dog", "DINOv2-S")
     assert by_species.std() == ours("4", "Spread across species", "DINOv2-S")
     middle = points(reference="middle")
-    by_video = middle[middle.frame == 4].groupby("video").hit.mean()
-    curve = cell(run, "Figure A2", "4", "DINOv2-S, middle, pck@0.05img").ours
+    by_video = middle[middle.frame == 0].groupby("video").hit.mean()
+    curve = cell(run, "Figure A2", "0", "DINOv2-S, middle, pck@0.05img").ours
     assert (curve.value, curve.high - curve.value) == pytest.approx(
         (by_video.mean(), by_video.std())
     )

@@ -52,6 +52,10 @@ class Frames(ABC):
         for start in range(0, len(chosen), length):
             yield chosen[start : start + length], np.stack(list(islice(pictures, length)))
 
+    def picture_key(self, number: int) -> str:
+        """A digest for one frame. An image file has the same one in any clip."""
+        return hashlib.sha256(f"{self.key} {number}".encode()).hexdigest()
+
     def select(self, numbers: ArrayLike) -> Frames:
         """A view whose frame i is frame `numbers[i]` of these."""
         return _Selection(self, self._checked(numbers))
@@ -85,6 +89,9 @@ class _Selection(Frames):
     @property
     def key(self) -> str:
         return hashlib.sha256(self._source.key.encode() + self._numbers.tobytes()).hexdigest()
+
+    def picture_key(self, number: int) -> str:
+        return self._source.picture_key(int(self._numbers[number]))
 
     def __len__(self) -> int:
         return len(self._numbers)

@@ -7,6 +7,7 @@ from faunabench.bench.core.errors import describe
 from faunabench.bench.execution.store import Result, ResultStore
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.devices import hardware_name
+from faunabench.bench.runtime.feature_store import FeatureStore
 from faunabench.bench.runtime.progress import Advance, Progress
 from faunabench.bench.tracking.session import LoadedMethod, loaded
 
@@ -42,7 +43,7 @@ def execute(
 
 
 def _attempt(unit: WorkUnit, tracker: LoadedMethod, advance: Advance) -> Result | Failure:
-    done = 0.0
+    done, hits = 0.0, FeatureStore.hits
 
     def report(wanted_frames: float) -> None:
         nonlocal done
@@ -56,4 +57,4 @@ def _attempt(unit: WorkUnit, tracker: LoadedMethod, advance: Advance) -> Result 
         return Failure(describe(error))
     finally:
         advance(unit.frame_count - done)
-    return Result(tracked, hardware_name(unit.method.compute.device))
+    return Result(tracked, hardware_name(unit.method.compute.device), FeatureStore.hits > hits)

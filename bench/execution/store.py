@@ -21,10 +21,15 @@ METADATA_KEY = b"faunabench"
 
 @dataclass(frozen=True)
 class Result:
-    """A unit's answers, and the machine that they were timed on."""
+    """A unit's answers, and the machine that they were timed on.
+
+    Attributes:
+        from_cache: Whether cached features were used, so that the time is not the method's own.
+    """
 
     tracked: Tracked
     hardware: str
+    from_cache: bool = False
 
 
 class ResultStore:
@@ -53,6 +58,7 @@ class ResultStore:
             "reversed_passes": tracked.reversed_passes,
             "windowed_passes": tracked.windowed_passes,
             "hardware": result.hardware,
+            "from_cache": result.from_cache,
             "versions": versions,
         }
         table = tracks_table(tracked.tracks, unit.task.prompt)
@@ -75,7 +81,8 @@ class ResultStore:
                 metadata["reversed_passes"],
                 metadata["windowed_passes"],
             )
-            return Result(tracked, metadata["hardware"]) if key in (None, metadata["key"]) else None
+            result = Result(tracked, metadata["hardware"], metadata.get("from_cache", False))
+            return result if key in (None, metadata["key"]) else None
         except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
             return None
 

@@ -82,6 +82,9 @@ class ImageFrames(Reader):
     def key(self) -> str:
         return digest_files(self.paths)
 
+    def picture_key(self, number: int) -> str:
+        return digest_files([self.paths[number]])
+
     def __len__(self) -> int:
         return len(self.paths)
 
@@ -110,6 +113,9 @@ class NumberedFrames(Frames):
     @property
     def key(self) -> str:
         return digest_values(self.pictures.key, self._numbers)
+
+    def picture_key(self, number: int) -> str:
+        return self.pictures.picture_key(int(np.searchsorted(self._numbers, number)))
 
     @property
     def numbers(self) -> np.ndarray:

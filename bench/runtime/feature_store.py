@@ -32,7 +32,13 @@ def feature_cap_bytes() -> int:
 
 
 class FeatureStore:
-    """Bytes by key. The least recently used go first, and no fault of the disk is an error."""
+    """Bytes by key. The least recently used go first, and no fault of the disk is an error.
+
+    Attributes:
+        hits: How many entries this process has read, by which a timing knows of the help.
+    """
+
+    hits = 0
 
     def __init__(self) -> None:
         self.cap_bytes = feature_cap_bytes()
@@ -53,6 +59,7 @@ class FeatureStore:
         if checksum != xxhash.xxh3_64_digest(content):
             return None
         _mark_used(path)
+        FeatureStore.hits += 1
         return content
 
     def put(self, key: str, content: bytes) -> None:

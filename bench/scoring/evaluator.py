@@ -15,7 +15,7 @@ from faunabench.bench.scoring.protocols import Protocol
 from faunabench.bench.scoring.results import NO_BOXES, Board, Comparison, Estimate, Row
 from faunabench.bench.scoring.statistics import ALPHA, holm, paired_p
 from faunabench.bench.scoring.tallies import Tally, Verdicts, break_down
-from faunabench.bench.scoring.trials import make_trials
+from faunabench.bench.scoring.trials import make_trials, trial_notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,9 +180,7 @@ class Evaluator:
         ]
 
     def _notes(self) -> list[str]:
-        notes = list(self.dataset.notes)
-        if skipped := len(self.dataset.clips) - len(self.trials):
-            notes.append(f"Clips left out because they have nothing to score: {skipped}.")
+        notes = [*self.dataset.notes, *trial_notes(self.dataset, self.trials)]
         for metric, thresholds in self.table.thresholds.items():
             if missing := np.isnan(thresholds).sum():
                 notes.append(

@@ -41,6 +41,12 @@ def make_trials(dataset: Dataset, protocol: Protocol, reference: str) -> list[Tr
     return [trial for trial in trials if trial]
 
 
+def trial_notes(dataset: Dataset, trials: list[Trial]) -> list[str]:
+    """What a reader of the board should know about how its trials were made."""
+    skipped = len(dataset.clips) - len(trials)
+    return [f"Clips left out because they have nothing to score: {skipped}."] * bool(skipped)
+
+
 def _trial(
     clip: Clip, keypoints: tuple[str, ...], protocol: Protocol, reference: str
 ) -> Trial | None:

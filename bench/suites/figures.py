@@ -22,9 +22,7 @@ def grouping(evaluator: Evaluator, by: str) -> Grouping:
         rows = np.concatenate([trial.scored[0] for trial in evaluator.trials])
         return Grouping(tuple(map(str, range(rows.max() + 1))), rows)
     if by not in table.groups:
-        raise InputError(
-            f"cannot group by '{by}'; choose {', '.join(table.groups)}, {FRAME_INDEX}"
-        )
+        raise InputError(f"cannot group by '{by}'; choose {', '.join(table.groups)}, {FRAME_INDEX}")
     return table.groups[by]
 
 

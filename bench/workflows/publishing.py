@@ -62,8 +62,8 @@ def tracked_entry(
     ]
     machines = {result.hardware for result in results}
     hardware = machines.pop() if len(machines) == 1 else None
-    seconds = sum(result.tracked.seconds for result in results)
-    frames = sum(result.tracked.frames_answered for result in results)
+    timed = [result.tracked for result in results if not result.from_cache]
+    seconds, frames = sum(x.seconds for x in timed), sum(x.frames_answered for x in timed)
     return Entry(
         method=method,
         predicted=evaluator.predicted(tracks),

@@ -28,10 +28,11 @@ class SearchRegions:
         rows: np.ndarray,
         owners: np.ndarray | None = None,
     ) -> None:
+        self._containing: np.ndarray
         self._centres = _centres(boxes) if owners is None else None
         if owners is None:
-            points = keypoints[:, None]
-            self._containing = ((boxes[:, :2] <= points) & (points <= boxes[:, 2:])).all(axis=-1)
+            within = (boxes[:, :2] <= keypoints[:, None]) & (keypoints[:, None] <= boxes[:, 2:])
+            self._containing = within[..., 0] & within[..., 1]
         else:
             self._containing = owners[:, None] == np.arange(len(boxes))
         self._columns, self._rows = columns, rows
@@ -45,13 +46,14 @@ class SearchRegions:
             distances = np.linalg.norm(self._centres[:, None] - _centres(boxes)[:, None], axis=-1)
             nearest = np.nan_to_num(distances, nan=np.inf).argmin(axis=-1)
             boxes = np.take_along_axis(boxes, nearest[..., None], axis=1)
-        left, top, right, bottom = np.moveaxis(boxes[..., None], 2, 0)
+        left, top, right, bottom = np.split(boxes, 4, axis=-1)
         across = (left <= self._columns) & (self._columns <= right)
         down = (top <= self._rows) & (self._rows <= bottom)
-        chosen = self._containing[keypoints] & (across.any(axis=-1) & down.any(axis=-1))[:, None]
+        has_pixels = np.asarray(across.any(axis=-1) & down.any(axis=-1))
+        chosen = self._containing[keypoints] & has_pixels[:, None]
         open_rows = chosen[:, :, None] & down.swapaxes(1, 2)[:, None]
         cover = _tensor(open_rows, device) @ _tensor(across[:, None], device)
-        return cover >= _tensor(chosen.any(axis=-1), device)[..., None, None]
+        return cover >= _tensor(chosen.any(axis=-1, keepdims=True), device)[..., None]
 
 
 def _centres(boxes: np.ndarray) -> np.ndarray:

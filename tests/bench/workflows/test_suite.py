@@ -12,7 +12,8 @@ WITH_THE_BOXES = """
     if task.boxes:
         centres = (task.boxes.corners[..., :2] + task.boxes.corners[..., 2:]) / 2
         tracks = task.prompt.answer(task.wanted_frames, task.prompt.queries()[1])
-        tracks.points[:] += (centres[task.wanted_frames] - centres[task.prompt.frames[0]])[:, :, None]
+        moved = centres[task.wanted_frames] - centres[task.prompt.frames[0]]
+        tracks.points[:] += moved[:, :, None]
         yield tracks
         return
 """

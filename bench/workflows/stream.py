@@ -10,13 +10,10 @@ import numpy as np
 from faunabench.bench.core import InputError, Prompt, Tracks
 from faunabench.bench.core.tracker import LiveTracker
 from faunabench.bench.media.reader import ArrayFrames
-from faunabench.bench.runtime.devices import choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
-from faunabench.bench.tracking.discovery import find_method
-from faunabench.bench.tracking.methods import apply_settings
-from faunabench.bench.tracking.preparation import prepare
 from faunabench.bench.tracking.session import loaded
 from faunabench.bench.workflows.prompts import check_fit, open_prompt
+from faunabench.bench.workflows.ready import MethodChoice, ready_method
 
 
 def stream(
@@ -37,11 +34,12 @@ def stream(
             prompted frame get no answer for it.
     """
     marks, origin = open_prompt(prompt)
-    (selected,) = apply_settings([find_method(method)], settings or {})
-    compute = choose_compute(device, precision, runtime)
-    with loaded(prepare(selected, compute, progress, named=True)) as ready:
+    prepared = ready_method(
+        MethodChoice(method, settings or {}, device, precision, runtime), progress
+    )
+    with loaded(prepared) as ready:
         if not isinstance(ready.tracker, LiveTracker):
-            raise InputError(f"{selected.name} cannot follow live frames; follow-fast can")
+            raise InputError(f"{prepared.record.name} cannot follow live frames; follow-fast can")
         yield from ready.tracker.stream(_checked(pictures, marks, origin), marks)
 
 

@@ -85,7 +85,11 @@ def _is_generated_on_use(record: DatasetRecord, folder: Path) -> bool:
 
 
 def read_dataset(
-    record: DatasetRecord, folder: Path, split: str | None = None, progress: Progress = SILENT
+    record: DatasetRecord,
+    folder: Path,
+    split: str | None = None,
+    progress: Progress = SILENT,
+    trust_predictions: bool = False,
 ) -> Dataset:
     """Read what `locate` found, refusing faulty labels. Lesser problems become notes."""
     dataset = read_despite_faults(record, folder, split, progress)

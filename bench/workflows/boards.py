@@ -38,16 +38,17 @@ def split_names(names: Names) -> list[str]:
 def choose_boards(
     datasets: Sources,
     protocols: Names,
-    references: Names,
+    references: Names | None,
     split: str | None,
     limit: int | None,
     progress: Progress,
     midpoints: Names = (),
+    trust_predictions: bool = False,
 ) -> list[Evaluator]:
     """An evaluator for each dataset, protocol and reference frame."""
     sources = listed(datasets)
     chosen = dict.fromkeys(map(find_protocol, split_names(protocols)))
-    frames = [name.lower() for name in split_names(references)]
+    frames = [name.lower() for name in split_names("first" if references is None else references)]
     if not (sources and chosen and frames):
         raise InputError("name at least one dataset, protocol and reference frame")
     check_limit(limit)
@@ -62,7 +63,8 @@ def choose_boards(
             for protocol in chosen
         }
         loaded = {
-            name: read_dataset(record, folder, name, progress) for name in set(splits.values())
+            name: read_dataset(record, folder, name, progress, trust_predictions)
+            for name in set(splits.values())
         }
         for protocol, name in splits.items():
             dataset = replace(loaded[name].limited(limit), alias=alias)

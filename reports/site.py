@@ -21,6 +21,22 @@ _FOLDERS = re.compile(r"(?<![\w:/.\\])(?:[A-Za-z]:|~|\.\.?)?[/\\]+(?:[^/\\'\"\n:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TrainingCard:
+    """One checkpoint of a method. The curves have a value for each epoch, from the untrained 0."""
+
+    data: str
+    without: str | None
+    preset: str
+    seed: int
+    seconds: float
+    hardware: str
+    best: int
+    losses: list[float | None]
+    validation_losses: list[float | None]
+    scores: list[float | None]
+
+
+@dataclass(frozen=True, kw_only=True)
 class MethodCard:
     """What the site says about a method besides its scores."""
 
@@ -34,6 +50,7 @@ class MethodCard:
     tuned_on: list[str] = field(default_factory=list)
     settings: list[str] = field(default_factory=list)
     compute: str = ""
+    trainings: list[TrainingCard] = field(default_factory=list)
 
     @property
     def non_commercial(self) -> bool:

@@ -10,12 +10,13 @@ from typing import Annotated, Any
 import typer
 
 import faunabench
-from faunabench.bench.cli import authors, data, tracking
+from faunabench.bench.cli import authors, data, tracking, training
 from faunabench.bench.cli.options import (
     BOXES_HELP,
     EXIT_BAD_INPUT,
     EXIT_FAILED,
     Device,
+    DryRun,
     Limit,
     Method,
     Precision,
@@ -51,7 +52,7 @@ def run(
     ] = None,
     reference: Annotated[
         list[str] | None,
-        typer.Option(help="The prompted frame: first (the default) or middle; may be repeated."),
+        typer.Option(help="The prompted frame: first, middle or each; may be repeated."),
     ] = None,
     suite: Annotated[
         str | None, typer.Option(help="A paper's tables: promptable-apt, or a YAML file.")
@@ -66,11 +67,20 @@ def run(
         typer.Option(metavar="A:B", help="Also track the point midway between two keypoints."),
     ] = None,
     boxes: Annotated[list[str] | None, typer.Option(help=f"{BOXES_HELP} May be repeated.")] = None,
+    holdout: Annotated[
+        str | None, typer.Option(help="family: score each with models trained without it.")
+    ] = None,
+    train_on: Annotated[
+        list[str] | None, typer.Option(help="A further dataset to train on; may be repeated.")
+    ] = None,
+    trust_predictions: Annotated[
+        bool, typer.Option("--trust-predictions", help="Let predictions stand as the truth.")
+    ] = False,
     settings: Settings = None,
     device: Device = "auto",
     precision: Precision = "auto",
     runtime: Runtime = "auto",
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the work.")] = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Track, score, print the ranking and write the leaderboard."""
     from faunabench.bench.cli import suites, terminal
@@ -78,6 +88,7 @@ def run(
     options: dict[str, Any] = {
         "split": split,
         "limit": limit,
+        "train_on": train_on or (),
         "settings": parse_settings(settings),
         "device": device,
         "precision": precision,
@@ -93,27 +104,40 @@ def run(
             dataset or "synthetic",
             out,
             protocols=protocol or "standard",
-            references=reference or "first",
+            references=reference or None,
+            holdout=holdout,
+            trust_predictions=trust_predictions,
             midpoints=midpoint or (),
             boxes=boxes,
             **options,
         )
     else:
-        if protocol or reference or midpoint or len(boxes or ()) > 1:
+        if (
+            protocol
+            or reference
+            or midpoint
+            or holdout
+            or trust_predictions
+            or len(boxes or ()) > 1
+        ):
             raise typer.BadParameter(
-                "it sets its own protocols, reference frames and midpoints, and takes one --boxes",
+                "it takes one --boxes at most, and none of --protocol, --reference, --midpoint, "
+                "--holdout and --trust-predictions",
                 param_hint="--suite",
             )
         options |= {"tables": table or (), "methods": methods or "all", "boxes": boxes and boxes[0]}
         result = faunabench.run_suite(suite, dataset or (), out, **options)
     if result.suite:
         suites.show_suite(result.suite)
+    for board in () if result.suite else result.boards:
+        training.show_families(board)
     terminal.show_run(result)
     if not result.complete:
         raise typer.Exit(EXIT_FAILED)
 
 
 app.add_typer(tracking.app)
+app.add_typer(training.app)
 
 
 @app.command()

@@ -14,6 +14,7 @@ Split = Annotated[str | None, typer.Option(help="Which clips of each dataset.")]
 Limit = Annotated[int | None, typer.Option(help="Only the first so many clips.")]
 BOXES_HELP = "For methods that use boxes: truth, a CSV file, or a method to track them with."
 Boxes = Annotated[str | None, typer.Option(help=BOXES_HELP)]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only estimate the work.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
 Precision = Annotated[str, typer.Option(help="auto, fp32, bf16 or fp16.")]
 Runtime = Annotated[str, typer.Option(help="auto, torch or openvino.")]

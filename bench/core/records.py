@@ -112,6 +112,79 @@ class Upstream(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Preset(Record):
+    """How long and how fast to train, with AdamW.
+
+    Attributes:
+        examples: In an epoch, if not all.
+        warmup: The share of the steps over which the rate rises.
+        drops: The epochs after which the rate falls tenfold. Without any, it follows a cosine.
+        clipping: The largest norm of the gradient.
+        clips: At most so many of each dataset are trained on, its families taking turns.
+        validation_clips: Likewise for validation.
+        settings: Keyword arguments for the learner, after the method's own.
+        example_ms: Rough time for one example on two CPU cores, for estimates.
+        megabytes: Of the checkpoint, likewise.
+    """
+
+    epochs: int
+    batch: int
+    learning_rate: float
+    examples: int | None = None
+    weight_decay: float = 1e-4
+    warmup: float = 0.05
+    drops: tuple[int, ...] = ()
+    clipping: float = 1
+    clips: int | None = None
+    validation_clips: int | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    example_ms: float = 0
+    megabytes: float = 0
+
+    def __post_init__(self) -> None:
+        for name in ("epochs", "batch", "learning_rate", "examples", "clipping", "clips"):
+            if getattr(self, name) is not None and not getattr(self, name) > 0:
+                raise ValueError(f"{name} must be above 0")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training(Record):
+    """How a method is trained. Its class is then given the Path `checkpoint`.
+
+    Attributes:
+        learner: The class that supplies its examples, model and loss, named like `loader`.
+        preset: The one of `presets` that is used.
+        checkpoint: A finished one, which is used instead of training.
+        unasked: Whether it is quick enough for `--methods all` to train by itself.
+        pairs: Whether it learns from pairs of frames, so that stills are warped into pairs.
+        baseline: The training-free method that it is measured against on unseen families.
+        frame_ms: Rough time to prepare one labelled frame on two CPU cores, for estimates.
+        frame_megabytes: What that keeps in the feature cache, likewise.
+    """
+
+    learner: str
+    presets: dict[str, Preset]
+    preset: str = "small"
+    seed: int = 0
+    checkpoint: str | None = None
+    unasked: bool = False
+    pairs: bool = True
+    baseline: str | None = None
+    frame_ms: float = 0
+    frame_megabytes: float = 0
+
+    def __post_init__(self) -> None:
+        if self.preset not in self.presets:
+            raise ValueError(f"unknown preset '{self.preset}'; choose {', '.join(self.presets)}")
+        if self.seed < 0:
+            raise ValueError("seed must not be negative")
+
+    @property
+    def chosen(self) -> Preset:
+        return self.presets[self.preset]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Component(Record):
     """Code, with its settings and weights, and where they come from.
 
@@ -165,6 +238,7 @@ class MethodRecord(Component):
     upstream: str | None = None
     timeout: float = 1800
     typical_ms: float | None = None
+    training: Training | None = None
 
     def __post_init__(self) -> None:
         if not self.timeout > 0:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from faunabench.bench.execution.costs import tracking_cost
 from faunabench.bench.execution.executor import Failure, execute
 from faunabench.bench.execution.store import Result, ResultStore
 from faunabench.bench.execution.units import WorkUnit
@@ -14,14 +13,19 @@ from faunabench.bench.tracking.preparation import PreparedMethod
 class Schedule:
     """Units that would give the same file, as under two protocols, are run once."""
 
-    def __init__(self, units: Iterable[WorkUnit], store: ResultStore) -> None:
+    def __init__(self, store: ResultStore) -> None:
         self._store = store
-        self._units = {store.path(unit): unit for unit in units}
-        stored = {path: store.load(unit) for path, unit in self._units.items()}
-        self._outcomes: dict[Path, Result | Failure] = {
-            path: result for path, result in stored.items() if result
-        }
-        self.reused = len(self._outcomes)
+        self._units: dict[Path, WorkUnit] = {}
+        self._outcomes: dict[Path, Result | Failure] = {}
+        self.reused = 0
+
+    def add(self, units: Iterable[WorkUnit]) -> None:
+        """Take on more units, and load the results of those that are stored."""
+        for unit in units:
+            path = self._store.path(unit)
+            if self._units.setdefault(path, unit) is unit and (result := self._store.load(unit)):
+                self._outcomes[path] = result
+                self.reused += 1
 
     @property
     def pending(self) -> list[WorkUnit]:
@@ -44,11 +48,3 @@ class Schedule:
             for unit in units
             if isinstance(self.outcome(unit), Result)
         }
-
-    def describe(self) -> str:
-        """How much is reused, how much is left, and roughly what that will cost."""
-        pending = self.pending
-        reuse = f"Reusing {self.reused} of {len(self._units)} results"
-        if not pending:
-            return f"{reuse}; nothing to track."
-        return f"{reuse}; {len(pending)} to track. {tracking_cost(pending)}"

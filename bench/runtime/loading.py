@@ -25,6 +25,7 @@ class Blueprint:
         weights: Passed on as the Path `weights`, if there are any.
         backbone: Built first and passed on as `backbone`, if there is one.
         base: Passed on as the Path `base`, if the weights build on another model.
+        checkpoint: Passed on as the Path `checkpoint`, if the method is trained.
     """
 
     loader: str
@@ -32,16 +33,15 @@ class Blueprint:
     weights: str | None = None
     backbone: Blueprint | None = None
     base: str | None = None
+    checkpoint: str | None = None
 
     def build(self, compute: Compute) -> Any:
         """Call the class, adding `compute` if it has a parameter of that name."""
         module, name = split_loader(self.loader)
         factory = getattr(_import(module), name)
         arguments = dict(self.settings)
-        if self.weights:
-            arguments["weights"] = Path(self.weights)
-        if self.base:
-            arguments["base"] = Path(self.base)
+        paths = {"weights": self.weights, "base": self.base, "checkpoint": self.checkpoint}
+        arguments |= {name: Path(path) for name, path in paths.items() if path}
         if self.backbone:
             arguments["backbone"] = self.backbone.build(compute)
         if "compute" in inspect.signature(factory).parameters:

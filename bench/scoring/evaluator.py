@@ -1,6 +1,6 @@
 """The one evaluator: predictions in, a ranked board out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import combinations
@@ -14,7 +14,7 @@ from faunabench.bench.scoring.points import PointTable, tabulate
 from faunabench.bench.scoring.protocols import Protocol
 from faunabench.bench.scoring.results import NO_BOXES, Board, Comparison, Estimate, Row
 from faunabench.bench.scoring.statistics import ALPHA, holm, paired_p
-from faunabench.bench.scoring.tallies import Tally, Verdicts, break_down
+from faunabench.bench.scoring.tallies import Tally, Verdicts, as_estimate, break_down
 from faunabench.bench.scoring.trials import make_trials, trial_notes
 
 
@@ -26,6 +26,11 @@ class Entry:
         predicted: (N, 2) for the evaluator's points. NaN where there is no answer.
         failures: The cause, for each clip that failed.
         keypoints: Those of the dataset that the method covers. None means all.
+        tracks: Those behind `predicted`, one for each trial and None for one that failed.
+        fold: "unseen" if each family's answers come from a model that has not seen it.
+        folds: By held-out family, that model's tracks, if it tracked every trial.
+        baseline: The training-free method that it is set against.
+        notes: On its training.
     """
 
     method: str
@@ -37,6 +42,11 @@ class Entry:
     keypoints: Sequence[str] | None = None
     windowed_clips: int = 0
     submitted: bool = False
+    tracks: Sequence[Tracks | None] = ()
+    fold: str | None = None
+    folds: Mapping[str, Sequence[Tracks | None]] = field(default_factory=dict)
+    baseline: str | None = None
+    notes: Sequence[str] = ()
 
 
 class Evaluator:
@@ -46,6 +56,7 @@ class Evaluator:
         self.dataset = dataset
         self.protocol = protocol
         self.reference = reference
+        self._tallies: dict[str, Tally] = {}
         self.trials = make_trials(dataset, protocol, reference)
         if not self.trials:
             raise InputError(
@@ -69,6 +80,19 @@ class Evaluator:
         """An entry's (N, 2) answers, from the tracks of each trial, None for one that failed."""
         pairs = zip(self.trials, tracks, strict=True)
         return np.concatenate([trial.predicted(each) for trial, each in pairs])
+
+    def entry_of(self, entry: Entry, tracks: Sequence[Tracks | None]) -> Entry:
+        """The entry with other answers, such as those of one fold."""
+        return replace(entry, predicted=self.predicted(tracks), tracks=tracks)
+
+    def scores_by(self, by: str, entry: Entry, metric: str) -> dict[str, Estimate]:
+        """The entry's score in each group of one kind, such as "family"."""
+        table, grouping = self.table, self.table.groups[by]
+        if by not in self._tallies:
+            self._tallies[by] = Tally(table, grouping, pooled=self.protocol.pooled)
+        correct = table.correct(table.errors(entry.predicted), metric)
+        scores = map(as_estimate, self._tallies[by].estimates(correct, metric))
+        return dict(zip(grouping.names, scores, strict=True))
 
     def score(
         self, entries: Sequence[Entry], unavailable: Sequence[MethodUnavailableError] = ()
@@ -155,6 +179,9 @@ class Evaluator:
             keypoints=covered if len(covered) < len(self.keypoints) else None,
             windowed_clips=entry.windowed_clips,
             submitted=entry.submitted,
+            fold=entry.fold,
+            notes=list(entry.notes),
+            baseline=entry.baseline,
         )
 
     def _compare(
@@ -189,6 +216,9 @@ class Evaluator:
         return notes
 
     def _notes_on(self, row: Row) -> Iterator[str]:
+        if row.fold:
+            yield f"{row.method} tracked each family with a model that was trained without it."
+        yield from row.notes
         if row.uses_true_boxes:
             yield f"{row.method} was given the true boxes, which a user would not have."
         if row.keypoints is not None:

@@ -5,6 +5,7 @@ from typing import Literal
 
 NO_BOXES = "none"
 TRUE_BOXES = "truth"
+UNSEEN = "unseen"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Row:
 
     Attributes:
         boxes: Where its boxes came from: "none", "truth", "file" or a box tracker.
+        fold: "unseen" if each family was tracked by a model that had not seen it. In
+            `Board.fold_rows`, the one family that the row is about.
+        notes: What a reader should know of its training.
+        baseline: The training-free method that its family matrix is set against.
         keypoints: Those that it covers, unless that is all.
         common_metrics: Its scores on the board's common keypoints, if there is such a view.
         windowed_clips: How many clips were too long for it, and were tracked in windows.
@@ -58,6 +63,8 @@ class Row:
     common_metrics: dict[str, Estimate] | None = None
     windowed_clips: int = 0
     submitted: bool = False
+    notes: list[str] = field(default_factory=list)
+    baseline: str | None = None
 
     @property
     def uses_true_boxes(self) -> bool:
@@ -94,6 +101,47 @@ class Breakdown:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FamilyMatrix:
+    """A trained method, with each family left out in turn.
+
+    Attributes:
+        scores: By held-out family, then by scored family. Empty where the model was trained on
+            those very clips.
+        seen: For each family, its mean score under the models that saw it.
+        gaps: That, less its score when unseen.
+        baseline_scores: The training-free method's, by family. Empty if it did not run.
+    """
+
+    dataset: str
+    protocol: str
+    reference: str
+    method: str
+    metric: str
+    families: list[str]
+    scores: list[list[Estimate]]
+    seen: list[float | None]
+    gaps: list[float | None]
+    baseline: str | None
+    baseline_scores: list[Estimate]
+
+    @property
+    def unseen(self) -> list[Estimate]:
+        return [row[index] for index, row in enumerate(self.scores)]
+
+    @property
+    def lines(self) -> list[tuple[str, list[float | None]]]:
+        """The labelled rows of the usual table, less those that would be empty."""
+        lines = [("unseen", [each.value for each in self.unseen])]
+        if any(each is not None for each in self.seen):
+            folds = zip(self.families, self.scores, strict=True)
+            lines[:0] = [(f"without {name}", [x.value for x in row]) for name, row in folds]
+            lines += [("average seen", self.seen), ("seen less unseen", self.gaps)]
+        if self.baseline_scores:
+            lines.append((f"{self.baseline}", [each.value for each in self.baseline_scores]))
+        return lines
+
+
+@dataclass(frozen=True, kw_only=True)
 class Board:
     """All methods on one dataset under one protocol and reference frame.
 
@@ -102,6 +150,8 @@ class Board:
         rows: From best to worst, then the methods that could not run.
         verdict: One sentence on who leads and whether the evidence supports it.
         common_keypoints: Those that all methods cover. Empty if they all cover everything.
+        families: For each method that was scored by folds, a matrix for each metric.
+        fold_rows: Under `--holdout family`, each method's scores on each family when unseen.
     """
 
     dataset: str
@@ -123,6 +173,8 @@ class Board:
     notes: list[str]
     common_keypoints: list[str] = field(default_factory=list)
     common_points: int = 0
+    families: list[FamilyMatrix] = field(default_factory=list)
+    fold_rows: list[Row] = field(default_factory=list)
 
     @property
     def title(self) -> str:

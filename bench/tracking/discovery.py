@@ -79,6 +79,12 @@ def _own_fields(path: Path) -> dict[str, Any]:
     if isinstance(fields.get("weights"), str):
         file = str((path.parent / Path(fields["weights"]).expanduser()).resolve())
         fields["weights"] = {"repository": "", "file": file, "megabytes": 0}
+    if isinstance(training := fields.get("training"), dict):
+        module, class_name = split_loader(str(training.get("learner", "")))
+        if module.endswith(".py"):
+            training["learner"] = f"{(path.parent / module).resolve()}:{class_name}"
+        if isinstance(training.get("checkpoint"), str):
+            training["checkpoint"] = str((path.parent / training["checkpoint"]).resolve())
     if isinstance(fields.get("settings"), dict):
         for key, value in fields["settings"].items():
             if isinstance(value, str) and value.startswith(("./", "../")):

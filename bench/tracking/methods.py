@@ -8,8 +8,10 @@ from typing import Any
 import yaml
 
 from faunabench.bench.core import InputError
-from faunabench.bench.core.records import Component, MethodRecord, Needs, Upstream
+from faunabench.bench.core.records import Component, MethodRecord, Needs, Training, Upstream
 from faunabench.bench.runtime.configs import read_record, shipped, validate
+
+_TRAINING_KEYS = ("preset", "seed", "checkpoint")
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,16 @@ class Method:
         """The part whose weights `weights_path` stands in for."""
         return next((component for component in self.components if component.weights), None)
 
+    @property
+    def backbone_identity(self) -> dict[str, Any]:
+        """The settings that choose the backbone and its features."""
+        return {key: value for key, value in self.settings.items() if key.startswith("backbone")}
+
+    @property
+    def is_untrained(self) -> bool:
+        """Whether it needs a checkpoint and has none."""
+        return self.record.training is not None and self.record.training.checkpoint is None
+
     def own_weights(self, component: Component) -> Path | None:
         """The user's own copy of that part's weights."""
         if component is self.weighted_component:
@@ -84,6 +96,8 @@ class Method:
             "max_frames": self.record.needs.max_frames is not None,
             "timeout": True,
         }
+        if key in _TRAINING_KEYS or key.startswith("training."):
+            return key in self.settings or self.record.training is not None
         return key in self.settings or of_the_harness.get(key, False)
 
     def with_setting(self, key: str, value: Any) -> "Method":
@@ -92,6 +106,9 @@ class Method:
             return replace(self, weights_path=Path(value).expanduser())
         record, origin = self.record, f"--set {key}"
         if key not in self.settings:
+            if record.training and key not in ("timeout", "max_frames"):
+                training = _changed_training(record.training, key, value)
+                return replace(self, record=replace(record, training=training))
             if key == "timeout":
                 return replace(
                     self, record=validate(MethodRecord, asdict(record) | {key: value}, origin)
@@ -114,7 +131,8 @@ class Method:
 def apply_settings(methods: Sequence[Method], settings: Mapping[str, Any]) -> list[Method]:
     """Apply each `key` to every method that has it, and each `method:key` to that method."""
     changed = list(methods)
-    for scoped_key, value in settings.items():
+    # The preset is chosen before any of its values is changed.
+    for scoped_key, value in sorted(settings.items(), key=lambda x: not x[0].endswith("preset")):
         scope, _, key = scoped_key.rpartition(":")
         targets = [scope in ("", method.name) and method.accepts(key) for method in changed]
         if not any(targets):
@@ -128,6 +146,18 @@ def apply_settings(methods: Sequence[Method], settings: Mapping[str, Any]) -> li
             for method, targeted in zip(changed, targets, strict=True)
         ]
     return changed
+
+
+def _changed_training(training: Training, key: str, value: Any) -> Training:
+    """`training.KEY` is a field of the chosen preset, or one of its settings."""
+    fields, origin = asdict(training), f"--set {key}"
+    if key in _TRAINING_KEYS:
+        fields[key] = str(Path(value).expanduser()) if key == "checkpoint" else value
+    else:
+        preset, name = fields["presets"][training.preset], key.removeprefix("training.")
+        owner = preset["settings"] if name in preset["settings"] else preset
+        owner[name] = _like(preset["settings"].get(name), value, origin)
+    return validate(Training, fields, origin)
 
 
 def _shipped_file(kind: str, name: str) -> Path:

@@ -25,8 +25,10 @@ from faunabench.bench.tracking.readiness import (
     Ready,
     check_ready,
     local_base,
+    local_checkpoint,
     local_weights,
     setup_name,
+    untrained_error,
     weight_files,
 )
 
@@ -68,6 +70,7 @@ class PreparedMethod:
         weights = [
             file for each in self.method.components for file in weight_files(self.method, each)
         ]
+        weights += [Path(self.blueprint.checkpoint)] if self.blueprint.checkpoint else []
         texts = [value for value in self.method.settings.values() if isinstance(value, str)]
         # Path.is_file raises on text that is too long to be a name.
         files = [Path(text) for text in texts if os.path.isfile(text)]  # noqa: PTH113
@@ -95,8 +98,14 @@ class PreparedMethod:
         names = self.method.backbone.libraries if self.method.backbone else ()
         return {name: each.version for name in names for each in distributions(name=name)}
 
+    def with_checkpoint(self, checkpoint: Path) -> "PreparedMethod":
+        """A trainable method, once it has been trained."""
+        return replace(self, blueprint=replace(self.blueprint, checkpoint=str(checkpoint)))
+
     def load(self) -> Tracker:
         """Import the tracker and load its weights, in a subprocess if it is isolated."""
+        if self.record.training and not self.blueprint.checkpoint:
+            raise untrained_error(self.method)
         try:
             if self.interpreter is None:
                 return build_tracker(self.blueprint, self.compute)
@@ -154,9 +163,11 @@ def prepare(
         return Blueprint(component.loader, component.settings, weights, backbone, base)
 
     backbone = blueprint(method.backbone) if method.backbone else None
-    return PreparedMethod(
+    prepared = PreparedMethod(
         method, blueprint(method.record, backbone), compute, ready.interpreter, ready.survey
     )
+    checkpoint = local_checkpoint(method)
+    return prepared.with_checkpoint(checkpoint) if checkpoint else prepared
 
 
 def _usable_compute(ready: Ready, compute: Compute, progress: Progress) -> Compute:

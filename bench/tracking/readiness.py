@@ -14,6 +14,7 @@ from faunabench.bench.tracking.methods import Method
 from faunabench.bench.tracking.setups import Setup, read_backbone_weights, read_setup
 
 UNASKED_DOWNLOAD_MEGABYTES = 100
+CHECKPOINT_NAME = "model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,32 @@ def local_base(method: Method, component: Component) -> Path | None:
         _insist_on(method, [own.parent / file for file in base.files])
         return own.parent
     return find_folder(base)
+
+
+def local_checkpoint(method: Method) -> Path | None:
+    """The trained model that the user named, as a file or as the folder of its training."""
+    training = method.record.training
+    if not (training and training.checkpoint):
+        return None
+    path = Path(training.checkpoint)
+    file = path / CHECKPOINT_NAME if path.is_dir() else path
+    _insist_on(method, [file])
+    return file
+
+
+def untrained_error(method: Method) -> MethodUnavailableError:
+    """For a method that needs a checkpoint, where training was not asked for."""
+    return MethodUnavailableError(
+        method.name,
+        "it has not been trained",
+        f"Name it in `bench run --methods`, or run `bench train {method.name} --dataset …`.",
+    )
+
+
+def check_trains_unasked(method: Method) -> None:
+    """Raise that error, unless the method needs no training or only a quick one."""
+    if method.is_untrained and method.record.training and not method.record.training.unasked:
+        raise untrained_error(method)
 
 
 def weight_files(method: Method, component: Component) -> list[Path]:

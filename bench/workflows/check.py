@@ -12,6 +12,7 @@ from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.methods import apply_settings
 from faunabench.bench.tracking.preparation import compute_for, prepare
 from faunabench.bench.tracking.session import loaded
+from faunabench.bench.workflows.ready import with_checkpoint
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def check(
     """Check one method, by name, `file.py:Class` or `file.yaml`. The options are those of `run`."""
     (selected,) = apply_settings([find_method(method)], settings or {})
     compute = compute_for(selected, device, precision, runtime)
-    prepared = prepare(selected, compute, progress, named=True)
+    prepared = with_checkpoint(prepare(selected, compute, progress, named=True), progress)
     with progress.stage(selected.name, CLIP_COUNT) as advance, loaded(prepared) as tracker:
 
         def follow(task: Task) -> Tracks:

@@ -1,70 +1,72 @@
-"""Having methods track the tasks of their boards, reusing finished work."""
+"""Having methods train, and track the tasks of their boards, reusing finished work."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from faunabench.bench.core import MethodUnavailableError
+from faunabench.bench.execution.costs import tracking_cost
 from faunabench.bench.execution.schedule import Schedule
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.progress import Progress
-from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.results import NO_BOXES
 from faunabench.bench.tracking.fitting import covered_keypoints
-from faunabench.bench.tracking.methods import Method
-from faunabench.bench.tracking.preparation import PreparedMethod, prepare
-from faunabench.bench.workflows.boxes import BoxSource
+from faunabench.bench.tracking.preparation import PreparedMethod
+from faunabench.bench.training.courses import Course, Syllabus
+from faunabench.bench.training.guard import check_for_leaks, lineage_of
+from faunabench.bench.training.jobs import Job
+from faunabench.bench.training.material import families_in
+from faunabench.bench.training.trainer import Trainer, needs_training, parts_of, training_cost
+from faunabench.bench.workflows.contenders import Contender, Contest
+from faunabench.bench.workflows.entries import RowFacts, held_out_entry, tracked_entry
 from faunabench.bench.workflows.provenance import describe_run, method_card
-from faunabench.bench.workflows.publishing import Standing, tracked_entry
+from faunabench.bench.workflows.publishing import Standing
 from faunabench.bench.workflows.run_folder import RunFolder
 from faunabench.reports.site import MethodCard
 
 
-@dataclass(frozen=True, eq=False)
-class Contender:
-    """A method and its boxes, under the name of its row.
+@dataclass(eq=False)
+class _Heat:
+    """One model of one contender on one board. It has no `model` until that is trained."""
 
-    Attributes:
-        named: Whether the user asked for it, so that the run stops if it cannot take part.
-    """
+    contest: Contest
+    contender: Contender
+    course: Course
+    model: PreparedMethod | None = None
+    units: list[WorkUnit] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
-    name: str
-    method: Method
-    boxes: BoxSource | None
-    named: bool
+    def units_for(self, prepared: PreparedMethod) -> list[WorkUnit]:
+        evaluator, boxes, course = self.contest.evaluator, self.contender.boxes, self.course
+        tasks = boxes.for_board(evaluator) if boxes else evaluator.tasks
+        return [
+            WorkUnit(evaluator.dataset.name, trial.clip.name, prepared, tasks[trial.clip.name])
+            for trial in evaluator.trials
+            if course.tracks_all or course.family in families_in([trial.clip])
+        ]
 
-
-def name_contenders(
-    entrants: Sequence[tuple[Method, BoxSource | None]], named: set[str]
-) -> list[Contender]:
-    """A row is named `method+boxes` where the method has, or could have, another row."""
-    rows = Counter(method.name for method, _ in entrants)
-    return [
-        Contender(
-            f"{method.name}+{boxes.name}"
-            if boxes and (rows[method.name] > 1 or not method.record.needs.boxes)
-            else method.name,
-            method,
-            boxes,
-            method.name in named,
-        )
-        for method, boxes in entrants
-    ]
-
-
-@dataclass(frozen=True, eq=False)
-class Contest:
-    """A board, and who takes part."""
-
-    evaluator: Evaluator
-    contenders: Sequence[Contender]
+    def start(self, model: PreparedMethod) -> None:
+        """Take the trained model, unless it has seen what it is to be scored on."""
+        units, evaluator = self.units_for(model), self.contest.evaluator
+        names = {unit.clip for unit in units}
+        clips = [trial.clip for trial in evaluator.trials if trial.clip.name in names]
+        unseen = families_in(clips) if self.contest.holdout else set()
+        unseen = {self.course.family} if self.course.family else unseen
+        for part in parts_of(model):
+            self.notes += check_for_leaks(
+                self.contender.name, part, evaluator.dataset, clips, unseen
+            )
+        self.model, self.units = model, units
 
 
 class Competition:
-    """Gets the contenders ready, and says what tracking them will cost.
+    """Gets the contenders ready, and says what training and tracking them will cost.
+
+    Args:
+        train_on: Further datasets that every training also learns from.
 
     Raises:
         MethodUnavailableError: For a contender that was named and cannot run, here or in `hold`.
@@ -77,46 +79,89 @@ class Competition:
         compute: Compute,
         progress: Progress,
         *,
+        train_on: Sequence[str | Path] = (),
         dry_run: bool,
     ) -> None:
         self._contests, self._folder, self._progress = contests, folder, progress
         self._contenders = list(dict.fromkeys(x for each in contests for x in each.contenders))
-        self._absent: dict[Contender, MethodUnavailableError] = {}
+        self._absent: dict[tuple[Contest, Contender], MethodUnavailableError] = {}
         self._ready: dict[Contender, PreparedMethod] = {}
+        self._heats: dict[tuple[Contest, Contender], list[_Heat]] = {}
+        self._trainer, self._schedule = Trainer(progress), Schedule(folder.store)
         for contender in self._contenders:
-            with self._excusing(contender):
-                self._ready[contender] = _prepare(contender, compute, progress, not dry_run)
-        self._units = {
-            (contest, contender): _units(contest.evaluator, contender, self._ready[contender])
-            for contest in contests
-            for contender in contest.contenders
-            if contender in self._ready
-        }
-        self._schedule = Schedule((x for each in self._units.values() for x in each), folder.store)
-        progress.note(self._schedule.describe())
+            with self._excusing(contests, contender):
+                self._ready[contender] = contender.prepare(compute, progress, download=not dry_run)
+        syllabus, jobs, later = Syllabus(train_on, progress), list[Job](), list[WorkUnit]()
+        for contest in contests:
+            for contender in filter(self._ready.__contains__, contest.contenders):
+                with self._excusing([contest], contender):
+                    for heat in self._plan(contest, contender, syllabus):
+                        prepared = self._ready[contender]
+                        if pending := self._trainer.pending(prepared, heat.course.material):
+                            jobs += pending
+                            later += heat.units_for(prepared)
+                        else:
+                            self._start(heat)
+        progress.note(self._describe(list(dict.fromkeys(jobs)), later))
 
     def hold(self) -> list[Standing]:
-        """Track all that is not stored yet. Returns a standing for each contest."""
+        """Train and track all that is not stored yet. Returns a standing for each contest."""
         self._folder.claim()
-        for contender, prepared in list(self._ready.items()):
-            with self._excusing(contender):
-                self._schedule.run(prepared, self._progress)
+        for (contest, contender), heats in self._heats.items():
+            if (contest, contender) not in self._absent:
+                with self._excusing([contest], contender):
+                    for heat in heats:
+                        self._start(heat)
+        for contender in self._ready:
+            with self._excusing(self._contests, contender):
+                for model in self._models(contender):
+                    self._schedule.run(model, self._progress)
         return [self._standing(contest) for contest in self._contests]
 
     @property
     def cards(self) -> list[MethodCard]:
         cards = []
         for contender in self._contenders:
-            compute = self._ready[contender].compute if contender in self._ready else None
-            cards.append(replace(method_card(contender.method, compute), name=contender.name))
+            models = self._models(contender)
+            lineages = [lineage for model in models if (lineage := lineage_of(model))]
+            card = method_card(contender.method, models[0].compute if models else None, lineages)
+            cards.append(replace(card, name=contender.name))
         return cards
 
     @property
     def provenance(self) -> dict[str, Any]:
-        return describe_run(list(self._ready.values()))
+        return describe_run([models[0] for x in self._ready if (models := self._models(x))])
+
+    def _plan(self, contest: Contest, contender: Contender, syllabus: Syllabus) -> list[_Heat]:
+        courses = [Course()]
+        if needs_training(self._ready[contender]):
+            dataset, split = contest.evaluator.dataset, contest.training_split
+            courses = syllabus.courses(dataset, holdout=contest.holdout, split=split)
+        self._heats[contest, contender] = [_Heat(contest, contender, each) for each in courses]
+        return self._heats[contest, contender]
+
+    def _start(self, heat: _Heat) -> None:
+        if heat.model is None:
+            heat.start(self._trainer.trained(self._ready[heat.contender], heat.course.material))
+            self._schedule.add(heat.units)
+
+    def _models(self, contender: Contender) -> list[PreparedMethod]:
+        places = ((contest, contender) for contest in self._contests)
+        heats = (x for at in places if at not in self._absent for x in self._heats.get(at, ()))
+        return list({id(heat.model): heat.model for heat in heats if heat.model}.values())
+
+    def _describe(self, jobs: list[Job], later: list[WorkUnit]) -> str:
+        """How much is reused, how much is left, and roughly what that will cost."""
+        pending = self._schedule.pending + later
+        reuse = f"Reusing {self._schedule.reused} of {self._schedule.reused + len(pending)} results"
+        if not pending:
+            return f"{reuse}; nothing to track."
+        training = f", after {len(jobs)} training{'s' * (len(jobs) > 1)}" if jobs else ""
+        cost = tracking_cost(pending) + training_cost(jobs)
+        return f"{reuse}; {len(pending)} to track{training}. {cost}"
 
     @contextmanager
-    def _excusing(self, contender: Contender) -> Iterator[None]:
+    def _excusing(self, contests: Sequence[Contest], contender: Contender) -> Iterator[None]:
         """A contender that cannot run is listed on its boards, unless it was asked for by name."""
         try:
             yield
@@ -125,40 +170,33 @@ class Competition:
                 raise
             if all(str(error) != str(each) for each in self._absent.values()):
                 self._progress.note(str(error))
-            self._absent[contender] = error
-            self._ready.pop(contender, None)
+            self._absent |= {(contest, contender): error for contest in contests}
 
     def _standing(self, contest: Contest) -> Standing:
-        evaluator = contest.evaluator
-        unavailable = [
-            MethodUnavailableError(contender.name, error.cause, error.remedy)
-            for contender in contest.contenders
-            if (error := self._absent.get(contender))
-        ]
-        standing = Standing(evaluator, unavailable=unavailable)
-        for contender in filter(self._ready.__contains__, contest.contenders):
-            units, name = self._units[contest, contender], contender.name
-            outcomes = {unit.clip: self._schedule.outcome(unit) for unit in units}
-            keypoints = covered_keypoints(contender.method.record.needs, evaluator.keypoints)
-            boxes = contender.boxes.name if contender.boxes else NO_BOXES
-            standing.entries.append(tracked_entry(evaluator, name, outcomes, boxes, keypoints))
-            standing.predictions[name] = self._schedule.files(units)
+        standing = Standing(contest.evaluator, holdout=contest.holdout)
+        for contender in contest.contenders:
+            if error := self._absent.get((contest, contender)):
+                absent = MethodUnavailableError(contender.name, error.cause, error.remedy)
+                standing.unavailable.append(absent)
+            else:
+                self._enter(standing, contender, self._heats[contest, contender])
         return standing
 
-
-def _prepare(
-    contender: Contender, compute: Compute, progress: Progress, download: bool
-) -> PreparedMethod:
-    prepared = prepare(
-        contender.method, compute, progress, named=contender.named, download=download
-    )
-    record = replace(prepared.record, name=contender.name)
-    prepared = replace(prepared, method=replace(prepared.method, record=record))
-    if contender.boxes is None:
-        return prepared
-    return contender.boxes.equip(prepared, progress, download=download)
-
-
-def _units(evaluator: Evaluator, contender: Contender, prepared: PreparedMethod) -> list[WorkUnit]:
-    tasks = contender.boxes.for_board(evaluator) if contender.boxes else evaluator.tasks
-    return [WorkUnit(evaluator.dataset.name, clip, prepared, task) for clip, task in tasks.items()]
+    def _enter(self, standing: Standing, contender: Contender, heats: list[_Heat]) -> None:
+        evaluator, record, name = standing.evaluator, contender.method.record, contender.name
+        facts = RowFacts(
+            name,
+            boxes=contender.boxes.name if contender.boxes else NO_BOXES,
+            keypoints=covered_keypoints(record.needs, evaluator.keypoints),
+            baseline=record.training.baseline if record.training else None,
+            notes=list(dict.fromkeys(note for heat in heats for note in heat.notes)),
+        )
+        outcomes = [{x.clip: self._schedule.outcome(x) for x in heat.units} for heat in heats]
+        files = [self._schedule.files(heat.units) for heat in heats]
+        if families := [heat.course.family for heat in heats if heat.course.family]:
+            folds = dict(zip(families, outcomes, strict=True))
+            standing.entries.append(held_out_entry(evaluator, facts, folds))
+            standing.fold_predictions[name] = dict(zip(families, files, strict=True))
+        else:
+            standing.entries.append(tracked_entry(evaluator, facts, outcomes[0]))
+            standing.predictions[name] = files[0]

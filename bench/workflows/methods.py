@@ -7,7 +7,7 @@ from faunabench.bench.core import MethodUnavailableError
 from faunabench.bench.core.records import MethodRecord
 from faunabench.bench.tracking.discovery import known_methods
 from faunabench.bench.tracking.methods import Method
-from faunabench.bench.tracking.readiness import check_ready
+from faunabench.bench.tracking.readiness import check_ready, check_trains_unasked
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ def _status(method: Method) -> MethodStatus:
     facts = method.licence, method.settings, method.record
     try:
         missing = check_ready(method, named=False).missing
+        check_trains_unasked(method)
     except MethodUnavailableError as error:
         return MethodStatus(method.name, False, *facts, cause=error.cause, remedy=error.remedy)
     return MethodStatus(method.name, True, *facts, sum(weights.megabytes for weights in missing))

@@ -1,7 +1,7 @@
 """The record of how a run was made."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,8 @@ from faunabench.bench.runtime.versions import library_versions
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.tracking.methods import Method
 from faunabench.bench.tracking.preparation import PreparedMethod
-from faunabench.reports.site import MethodCard
+from faunabench.bench.training.lineage import Lineage
+from faunabench.reports.site import MethodCard, TrainingCard
 
 _OWN_COPY = "the user's own copy"
 
@@ -26,6 +27,7 @@ class BoardRecord:
     Attributes:
         clips: How many of the split's clips it has.
         predictions: By method and clip, the files within the result store.
+        fold_predictions: Likewise by method, held-out family and clip.
     """
 
     dataset: str
@@ -38,6 +40,8 @@ class BoardRecord:
     reference: str
     predictions: dict[str, dict[str, str]]
     midpoints: Sequence[str] = ()
+    fold_predictions: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    holdout: bool = False
 
 
 def describe_run(methods: Sequence[PreparedMethod]) -> dict[str, Any]:
@@ -59,7 +63,13 @@ def describe_run(methods: Sequence[PreparedMethod]) -> dict[str, Any]:
     }
 
 
-def describe_board(evaluator: Evaluator, predictions: dict[str, dict[str, str]]) -> dict[str, Any]:
+def describe_board(
+    evaluator: Evaluator,
+    predictions: dict[str, dict[str, str]],
+    fold_predictions: dict[str, dict[str, dict[str, str]]],
+    *,
+    holdout: bool,
+) -> dict[str, Any]:
     """A `BoardRecord` as plain data."""
     dataset = evaluator.dataset
     record = BoardRecord(
@@ -73,11 +83,15 @@ def describe_board(evaluator: Evaluator, predictions: dict[str, dict[str, str]])
         reference=evaluator.reference,
         predictions=predictions,
         midpoints=midpoints_of(dataset),
+        fold_predictions=fold_predictions,
+        holdout=holdout,
     )
     return asdict(record)
 
 
-def method_card(method: Method, compute: Compute | None = None) -> MethodCard:
+def method_card(
+    method: Method, compute: Compute | None = None, lineages: Sequence[Lineage] = ()
+) -> MethodCard:
     """What the site says about a method."""
     origins = [
         _OWN_COPY if method.own_weights(each) else _origin(weights)
@@ -95,6 +109,21 @@ def method_card(method: Method, compute: Compute | None = None) -> MethodCard:
         tuned_on=list(method.record.tuned_on),
         settings=[f"{key}={value}" for key, value in method.settings.items()],
         compute=", ".join(asdict(compute).values()) if compute and method.uses_torch else "",
+        trainings=[
+            TrainingCard(
+                data=each.data,
+                without=each.without,
+                preset=each.preset_name,
+                seed=each.seed,
+                seconds=each.seconds,
+                hardware=each.hardware,
+                best=each.best,
+                losses=[epoch.loss for epoch in each.epochs],
+                validation_losses=[epoch.validation_loss for epoch in each.epochs],
+                scores=[epoch.score for epoch in each.epochs],
+            )
+            for each in lineages
+        ],
     )
 
 

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from faunabench.bench.core import MethodUnavailableError
-from faunabench.bench.execution.executor import Failure
-from faunabench.bench.execution.store import Result
 from faunabench.bench.execution.submissions import Submission
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
+from faunabench.bench.scoring.families import with_families
 from faunabench.bench.scoring.results import Board, SuiteReport
 from faunabench.bench.workflows.provenance import describe_board, submission_card
 from faunabench.bench.workflows.run_folder import RunFolder
@@ -40,40 +39,16 @@ class Standing:
 
     Attributes:
         predictions: By method and clip, the files behind the entries, within the result store.
+        fold_predictions: Likewise by method, held-out family and clip.
+        holdout: Whether families were left out because the user asked.
     """
 
     evaluator: Evaluator
     entries: list[Entry] = field(default_factory=list)
-    unavailable: Sequence[MethodUnavailableError] = ()
+    unavailable: list[MethodUnavailableError] = field(default_factory=list)
     predictions: dict[str, dict[str, str]] = field(default_factory=dict)
-
-
-def tracked_entry(
-    evaluator: Evaluator,
-    method: str,
-    outcomes: Mapping[str, Result | Failure],
-    boxes: str,
-    keypoints: Sequence[str] | None,
-) -> Entry:
-    """A method's entry, from what became of each of the board's clips."""
-    results = [each for each in outcomes.values() if isinstance(each, Result)]
-    tracks = [
-        each.tracked.tracks if isinstance(each, Result) else None for each in outcomes.values()
-    ]
-    machines = {result.hardware for result in results}
-    hardware = machines.pop() if len(machines) == 1 else None
-    timed = [result.tracked for result in results if not result.from_cache]
-    seconds, frames = sum(x.seconds for x in timed), sum(x.frames_answered for x in timed)
-    return Entry(
-        method=method,
-        predicted=evaluator.predicted(tracks),
-        failures={clip: each.cause for clip, each in outcomes.items() if isinstance(each, Failure)},
-        ms_per_frame=1000 * seconds / frames if hardware and frames else None,
-        hardware=hardware,
-        boxes=boxes,
-        keypoints=keypoints,
-        windowed_clips=sum(result.tracked.windowed_passes > 0 for result in results),
-    )
+    fold_predictions: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
+    holdout: bool = False
 
 
 def publish(
@@ -95,8 +70,10 @@ def publish(
             of_board.append(_submitted_entry(evaluator, submission))
             shown[submission.name] = submission_card(submission)
         entries.append((evaluator, of_board))
-        boards.append(evaluator.score(of_board, standing.unavailable))
-        described.append(describe_board(evaluator, standing.predictions))
+        board = evaluator.score(of_board, standing.unavailable)
+        boards.append(with_families(board, evaluator, of_board, holdout=standing.holdout))
+        files = standing.predictions, standing.fold_predictions
+        described.append(describe_board(evaluator, *files, holdout=standing.holdout))
     folder.write_points(entries)
     folder.write_provenance({**provenance, "cards": list(map(asdict, cards)), "boards": described})
     folder.write_summary(boards, suite)
@@ -113,6 +90,7 @@ def _submitted_entry(evaluator: Evaluator, submission: Submission) -> Entry:
     return Entry(
         method=submission.name,
         predicted=evaluator.predicted(list(submission.tracks.values())),
+        tracks=list(submission.tracks.values()),
         failures={clip: "not submitted" for clip, some in answered.items() if not some.any()},
         boxes=submission.boxes,
         keypoints=[name for name, kept in zip(evaluator.keypoints, covered, strict=True) if kept],

@@ -8,13 +8,13 @@ from faunabench.bench.core import InputError, MethodUnavailableError
 from faunabench.bench.datasets.catalogue import locate, read_dataset
 from faunabench.bench.datasets.midpoints import with_midpoints
 from faunabench.bench.execution.executor import Failure
-from faunabench.bench.execution.store import Result
 from faunabench.bench.runtime.configs import read_json, validate
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.protocols import find_protocol
-from faunabench.bench.scoring.results import Row, SuiteReport
+from faunabench.bench.scoring.results import UNSEEN, Row, SuiteReport
+from faunabench.bench.workflows.entries import Outcomes, RowFacts, held_out_entry, tracked_entry
 from faunabench.bench.workflows.provenance import BoardRecord
-from faunabench.bench.workflows.publishing import Standing, tracked_entry
+from faunabench.bench.workflows.publishing import Standing
 from faunabench.bench.workflows.run_folder import RunFolder
 from faunabench.reports.site import MethodCard
 
@@ -53,7 +53,8 @@ def reopen(
 
 
 def _standing(folder: RunFolder, board: BoardRecord, rows: list[Row]) -> Standing:
-    dataset = read_dataset(*locate(Path(board.folder)), board.split).limited(board.clips)
+    dataset = read_dataset(*locate(Path(board.folder)), board.split, trust_predictions=True)
+    dataset = dataset.limited(board.clips)
     dataset = with_midpoints(dataset, board.midpoints)
     if dataset.fingerprint != board.fingerprint:
         raise InputError(f"the data in {board.folder} has changed")
@@ -63,25 +64,34 @@ def _standing(folder: RunFolder, board: BoardRecord, rows: list[Row]) -> Standin
     own = {
         row.method: row
         for row in rows
-        if (row.dataset, row.protocol, row.reference) == place and not row.submitted
+        if (row.dataset, row.protocol, row.reference) == place
+        and row.fold in (None, UNSEEN)
+        and not row.submitted
     }
-    if lost := set(board.predictions) - set(own):
+    if lost := {*board.predictions, *board.fold_predictions} - set(own):
         raise InputError(f"{folder.summary} has no row for {min(lost)}")
-    entries = []
-    for method, files in board.predictions.items():
-        row = own[method]
-        outcomes: dict[str, Result | Failure] = {}
-        for clip, task in evaluator.tasks.items():
-            if clip in row.failures:
-                outcomes[clip] = Failure(row.failures[clip])
-            elif result := folder.store.read(folder.store.folder / files.get(clip, ""), task):
-                outcomes[clip] = result
-            else:
-                raise InputError(f"{method}'s predictions for {clip} are missing or damaged")
-        entries.append(tracked_entry(evaluator, method, outcomes, row.boxes, row.keypoints))
-    unavailable = [
-        MethodUnavailableError(row.method, row.cause or "", row.remedy or "")
-        for row in own.values()
-        if row.status == "unavailable"
-    ]
-    return Standing(evaluator, entries, unavailable, board.predictions)
+    standing = Standing(evaluator, [], [], board.predictions, board.fold_predictions, board.holdout)
+    for method, row in own.items():
+        facts = RowFacts(method, row.boxes, row.keypoints, row.baseline, row.notes)
+        if method in board.predictions:
+            outcomes = _outcomes(folder, evaluator, row, board.predictions[method])
+            standing.entries.append(tracked_entry(evaluator, facts, outcomes))
+        elif method in board.fold_predictions:
+            files = board.fold_predictions[method].items()
+            folds = {family: _outcomes(folder, evaluator, row, each) for family, each in files}
+            standing.entries.append(held_out_entry(evaluator, facts, folds))
+        else:
+            absent = MethodUnavailableError(method, row.cause or "", row.remedy or "")
+            standing.unavailable.append(absent)
+    return standing
+
+
+def _outcomes(folder: RunFolder, evaluator: Evaluator, row: Row, files: dict[str, str]) -> Outcomes:
+    failures = {clip: Failure(cause) for clip, cause in row.failures.items() if clip not in files}
+    results = {}
+    for clip, file in files.items():
+        result = folder.store.read(folder.store.folder / file, evaluator.tasks[clip])
+        if result is None:
+            raise InputError(f"{row.method}'s predictions for {clip} are missing or damaged")
+        results[clip] = result
+    return {**failures, **results}

@@ -10,9 +10,11 @@ from faunabench.bench.runtime.devices import choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.discovery import find_methods
 from faunabench.bench.tracking.methods import Method, apply_settings
+from faunabench.bench.training.courses import check_holdout
 from faunabench.bench.workflows.boards import Names, Sources, choose_boards, listed, split_names
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
-from faunabench.bench.workflows.contests import Competition, Contest, name_contenders
+from faunabench.bench.workflows.contenders import Contest, name_contenders
+from faunabench.bench.workflows.contests import Competition
 from faunabench.bench.workflows.publishing import Run, publish
 from faunabench.bench.workflows.run_folder import RunFolder
 
@@ -23,10 +25,13 @@ def run(
     out: str | Path = "results",
     *,
     protocols: Names = "standard",
-    references: Names = "first",
+    references: Names | None = None,
     split: str | None = None,
     limit: int | None = None,
     midpoints: Names = (),
+    holdout: str | None = None,
+    train_on: Sources = (),
+    trust_predictions: bool = False,
     boxes: Sources | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "auto",
@@ -42,10 +47,14 @@ def run(
         datasets: Names or folders.
         out: The folder for predictions, `summary.json` and the site.
         protocols: Each dataset gets a board under each of these.
-        references: And for each of these prompted frames: "first", "middle".
+        references: And for each of these prompted frames: "first", "middle", "each". By default
+            the first and, for a lab's own project, each.
         split: Which clips of each dataset, if not its default ones.
         limit: Use only the first so many clips of each dataset.
         midpoints: Pairs of joints, as `a:b`, whose midpoints are tracked and scored too.
+        holdout: "family" scores each family with models that were trained without it.
+        train_on: Further datasets that the trainable methods also learn from.
+        trust_predictions: Whether a file of predictions may stand as the truth.
         boxes: For the methods that use them: "truth", a CSV file, or a method to track them.
             Each that is given makes a row, beside the plain one if the method can do without.
         settings: Changes to the methods' settings, by `key` or `method:key`.
@@ -59,7 +68,9 @@ def run(
         InputError: For bad input, or when a method that was asked for by name cannot run.
     """
     names = split_names(methods)
-    selected = apply_settings(find_methods(names), settings or {})
+    selected = apply_settings(
+        _with_baselines(names) if holdout else find_methods(names), settings or {}
+    )
     by_name = [name for name in names if name.lower() != "all"]
     named = {method.name for method in find_methods(by_name)} if by_name else set()
     folder, asked = RunFolder(Path(out)), dict.fromkeys(listed(boxes or ()))
@@ -68,13 +79,26 @@ def run(
         raise InputError("--boxes names two sources that would give their rows the same name")
     entrants = [(x, each) for x in selected for each in _boxes_for(x, sources, bool(asked))]
     contenders = name_contenders(entrants, named)
-    boards = choose_boards(datasets, protocols, references, split, limit, progress, midpoints)
-    contests = [Contest(evaluator, contenders) for evaluator in boards]
+    boards = choose_boards(
+        datasets, protocols, references, split, limit, progress, midpoints, trust_predictions
+    )
+    by_family = check_holdout(holdout, [evaluator.dataset for evaluator in boards])
+    contests = [Contest(evaluator, contenders, by_family) for evaluator in boards]
     compute = choose_compute(device, precision, runtime)
-    competition = Competition(contests, folder, compute, progress, dry_run=dry_run)
+    competition = Competition(
+        contests, folder, compute, progress, train_on=listed(train_on), dry_run=dry_run
+    )
     if dry_run:
         return Run([], folder.summary, folder.page)
     return publish(folder, competition.hold(), competition.cards, competition.provenance)
+
+
+def _with_baselines(names: list[str]) -> list[Method]:
+    """The methods, and the training-free ones that the trained among them are set against."""
+    methods = find_methods(names)
+    trainings = filter(None, (method.record.training for method in methods))
+    lacking = {each.baseline for each in trainings if each.baseline} - {x.name for x in methods}
+    return methods + (find_methods(sorted(lacking)) if lacking else [])
 
 
 def _boxes_for(method: Method, sources: list[BoxSource], asked: bool) -> list[BoxSource | None]:

@@ -49,9 +49,11 @@ class RunFolder:
 
     def write_summary(self, boards: Sequence[Board], suite: SuiteReport | None) -> None:
         """Write every board's rows and comparisons, and a suite's tables."""
-        rows = [asdict(row) for board in boards for row in board.rows]
+        rows = [asdict(row) for board in boards for row in board.rows + board.fold_rows]
         comparisons = [asdict(each) for board in boards for each in board.comparisons]
         content = {"format_version": FORMAT_VERSION, "rows": rows, "comparisons": comparisons}
+        if families := [asdict(matrix) for board in boards for matrix in board.families]:
+            content["families"] = families
         write_json(self.summary, content | ({"suite": asdict(suite)} if suite else {}))
 
     def write_provenance(self, provenance: dict[str, Any]) -> None:

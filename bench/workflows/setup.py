@@ -66,6 +66,9 @@ def setup(
     if own != Setup() or own != before:
         write_setup(selected.record, own)
     prepared = prepare(selected, compute_for(selected), progress, named=True)
+    if selected.is_untrained:
+        progress.note(f"`bench train {selected.name}` trains it, as does naming it in `bench run`.")
+        return chosen
     try:
         with loaded(prepared):
             return chosen

@@ -20,7 +20,8 @@ from faunabench.bench.tracking.discovery import find_methods
 from faunabench.bench.tracking.methods import Method, apply_settings
 from faunabench.bench.workflows.boards import Names, Sources, check_limit, listed, split_names
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
-from faunabench.bench.workflows.contests import Competition, Contender, Contest, name_contenders
+from faunabench.bench.workflows.contenders import Contender, Contest, name_contenders
+from faunabench.bench.workflows.contests import Competition
 from faunabench.bench.workflows.publishing import Run, Standing, publish
 from faunabench.bench.workflows.run_folder import RunFolder
 
@@ -35,6 +36,7 @@ def run_suite(
     split: str | None = None,
     limit: int | None = None,
     boxes: str | Path | None = None,
+    train_on: Sources = (),
     settings: Mapping[str, Any] | None = None,
     device: str = "auto",
     precision: str = "auto",
@@ -79,7 +81,9 @@ def run_suite(
     }
     cast = _Cast(places, entrants, {method.name for method in named})
     compute = choose_compute(device, precision, runtime)
-    competition = Competition(cast.contests, folder, compute, progress, dry_run=dry_run)
+    competition = Competition(
+        cast.contests, folder, compute, progress, train_on=listed(train_on), dry_run=dry_run
+    )
     if dry_run:
         return Run([], folder.summary, folder.page)
     standings = competition.hold()

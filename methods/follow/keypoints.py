@@ -1,12 +1,14 @@
 """Placing keypoints within a sighting, by the prompt's descriptors and the frame before."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
 from torch.nn import functional
 
 from faunabench.methods.follow.crops import Crop, rotation
+from faunabench.methods.follow.cues import Cues, tabulate
 from faunabench.methods.follow.locator import Sighting
 from faunabench.methods.follow.settings import Settings
 from faunabench.methods.follow.sights import bumps
@@ -72,35 +74,49 @@ class KeypointMatcher:
         heat = bumps(first.crop.positions, keypoints, _HEAT_WIDTH * first.crop.cell) * trusted
         self._prompt, self._prompt_heat = self._embed(first.features), first.tensor(heat)
         self._last, self._last_heat = self._prompt, self._prompt_heat
-        self._last_places = first.tensor(_places(first.crop, template.centre))
+        self._last_places = first.tensor(_places(first.crop, template.centre, first.crop.positions))
+        self._last_points = first.tensor(_places(first.crop, template.centre, keypoints))
+        self._on_body = keypoints - template.centre
 
     def match(self, sighting: Sighting) -> Placement:
         """Place the keypoints on the next frame."""
         sight, centre = sighting.sight, sighting.pose.centre
-        places = sight.tensor(_places(sight.crop, centre))
+        places = sight.tensor(_places(sight.crop, centre, sight.crop.positions))
         embedded = self._embed(sight.features)
         heat, warmth = self._propagate(embedded, places)
         own = sight.tensor((sighting.own / 0.3).clip(max=1))[:, None]
-        scores = embedded @ self._queries.T + _HEAT_BONUS * heat + _OWN_BONUS * own
+        cosines = embedded @ self._queries.T
+        scores = cosines + _HEAT_BONUS * heat + _OWN_BONUS * own
+        if self._settings.corrector:
+            parts = [cosines, heat, own, warmth, scores.new_tensor(min(sighting.quality, 1))]
+            scores = scores + self._settings.corrector(self._cues(sighting, places, scores, parts))
 
-        best, peaks = scores.max(dim=0)
-        points = places[peaks]
-        for _ in range(2):
-            away = _squared_distances(places, points)
-            weights = torch.softmax(scores / _PEAK_TEMPERATURE - away / (2 * _PEAK_WIDTH**2), dim=0)
-            points = weights.T @ places
-        found = torch.exp(-_squared_distances(places, points) / (2 * _HEAT_WIDTH**2))
+        points, weights, lead = read_peaks(scores, places)
+        self._last_points = points
+        found = torch.exp(-squared_distances(places, points) / (2 * _HEAT_WIDTH**2))
         self._last, self._last_places = embedded, places
         self._last_heat = torch.lerp(heat, found, _FEEDBACK)
 
-        evidence = (
-            functional.cosine_similarity(weights.T @ embedded, self._queries),
-            best - scores.masked_fill(away < 9, -1).amax(dim=0),
-            warmth,
-        )
+        evidence = functional.cosine_similarity(weights.T @ embedded, self._queries), lead, warmth
         answer = torch.column_stack([points, *evidence]).cpu().numpy().astype(float)
         in_frame = answer[:, :2] @ rotation(sight.crop.angle) * sight.crop.cell + centre
         return Placement(in_frame, answer[:, 2:])
+
+    def _cues(
+        self,
+        sighting: Sighting,
+        places: torch.Tensor,
+        scores: torch.Tensor,
+        parts: list[torch.Tensor],
+    ) -> Cues:
+        sight = sighting.sight
+        to_places = partial(_places, sight.crop, sighting.pose.centre)
+        rigid = sight.tensor(to_places(sighting.pose(self._on_body)))
+        table = tabulate(scores, parts, places, [rigid, self._last_points])
+        mean = self._whitening[0] if self._whitening else 0
+        return Cues(
+            scores, table, sight.features - mean, self.descriptors - mean, places, to_places
+        )
 
     def _embed(self, features: torch.Tensor) -> torch.Tensor:
         if self._whitening is None:
@@ -114,7 +130,7 @@ class KeypointMatcher:
         """(N, K) heatmaps scaled to a peak of 1, and (K,) their peaks before scaling."""
         if not self._settings.propagate:
             return torch.zeros_like(self._prompt_heat), torch.ones_like(self._prompt_heat[0])
-        travel = _COST_PER_SQUARED_CELL * _squared_distances(places, self._last_places)
+        travel = _COST_PER_SQUARED_CELL * squared_distances(places, self._last_places)
         affinity = torch.cat(
             [embedded @ self._last.T - travel, embedded @ self._prompt.T + _PROMPT_BONUS], dim=1
         )
@@ -125,12 +141,26 @@ class KeypointMatcher:
         return heat / warmth.clamp(min=1e-3), warmth
 
 
-def _places(crop: Crop, centre: np.ndarray) -> np.ndarray:
-    """The cells' positions from the animal's centre, in cells along the crop's axes."""
-    return (crop.positions - centre) @ rotation(-crop.angle) / crop.cell
+def read_peaks(
+    scores: torch.Tensor, places: torch.Tensor
+) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """(K, 2) peaks of (N, K) scores, the cells' shares in them, and their leads over elsewhere."""
+    best, peaks = scores.max(dim=0)
+    points = places[peaks]
+    for _ in range(2):
+        away = squared_distances(places, points)
+        weights = torch.softmax(scores / _PEAK_TEMPERATURE - away / (2 * _PEAK_WIDTH**2), dim=0)
+        points = weights.T @ places
+    return points, weights, best - scores.masked_fill(away < 9, -1).amax(dim=0)
 
 
-def _squared_distances(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+def _places(crop: Crop, centre: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Points of the frame from the animal's centre, in cells along the crop's axes."""
+    return (points - centre) @ rotation(-crop.angle) / crop.cell
+
+
+def squared_distances(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+    """(len(a), len(b))."""
     return torch.addmm(a.square().sum(1, keepdim=True) + b.square().sum(1), a, b.T, alpha=-2)
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from faunabench.methods.follow.cues import Corrector
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -17,6 +19,7 @@ class Settings:
         whiten: Compare keypoints by what varies across the animal.
         propagate: Carry each keypoint's heatmap on from the frame before.
         steady: Fuse matches with optical flow.
+        corrector: Adds to the keypoints' scores. It is `follow-trained`'s, and not for users.
     """
 
     patches: int
@@ -28,6 +31,7 @@ class Settings:
     whiten: bool
     propagate: bool
     steady: bool
+    corrector: Corrector | None = None
 
     def __post_init__(self) -> None:
         for name, low, high in (("patches", 64, 3000), ("prompt_views", 1, 8), ("batch", 0, 64)):

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from faunabench.bench.workflows.submit import submit as submit
     from faunabench.bench.workflows.suite import run_suite as run_suite
     from faunabench.bench.workflows.track import track as track
+    from faunabench.bench.workflows.train import train as train
 
 _EXPORTS = {
     "core": (
@@ -48,6 +49,7 @@ _EXPORTS = {
     "workflows.submit": ("submit",),
     "workflows.suite": ("run_suite",),
     "workflows.track": ("track",),
+    "workflows.train": ("train",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_MODULES)

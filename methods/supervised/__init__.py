@@ -1,0 +1,1 @@
+"""The supervised route of "Promptable Animal Pose Tracking Across Species"."""

@@ -57,8 +57,14 @@ def publish(
     cards: Sequence[MethodCard],
     provenance: Mapping[str, Any],
     suite: SuiteReport | None = None,
+    *,
+    publish_media: bool = False,
 ) -> Run:
-    """Score each board together with the folder's submissions for it, and write all the outputs."""
+    """Score each board together with the folder's submissions for it, and write all the outputs.
+
+    Args:
+        publish_media: Whether footage that is not generated goes into the site's folder too.
+    """
     shown = {card.name: card for card in cards}
     taken = set(shown)
     entries, boards, described = [], [], []

@@ -88,16 +88,25 @@ class ImageFrames(Reader):
     def __len__(self) -> int:
         return len(self.paths)
 
+    def check_sizes(self) -> None:
+        """Find an image of another size from the headers, rather than hours into the work."""
+        for path in self.paths:
+            with open_image(path) as image:
+                if image.size != self.size:  # It may yet be turned by its EXIF orientation.
+                    self._check_size(path, upright_size(path))
+
     def _decode(self, numbers: np.ndarray, size: Size) -> Generator[np.ndarray, None, None]:
         for number in numbers:
             picture = _decode_image(self.paths[number])
-            height, width = picture.shape[:2]
-            if (width, height) != self.size:
-                raise InputError(
-                    f"{self.paths[number]} is {width}×{height} pixels, "
-                    f"but {self.paths[0].name} is {self.size[0]}×{self.size[1]}"
-                )
+            self._check_size(self.paths[number], (picture.shape[1], picture.shape[0]))
             yield stretch(picture, size)
+
+    def _check_size(self, path: Path, size: Size) -> None:
+        if size != self.size:
+            raise InputError(
+                f"{path} is {size[0]}×{size[1]} pixels, "
+                f"but {self.paths[0].name} is {self.size[0]}×{self.size[1]}"
+            )
 
 
 class NumberedFrames(Frames):

@@ -27,9 +27,6 @@ def open_frames(source: str | Path | np.ndarray | Frames, progress: Progress = S
         raise InputError(f"{path}: no such file or folder")
     with progress.stage("Counting frames", None) as advance:
         video = VideoFrames(path, advance)
-    if video.announced not in (0, len(video)):
-        progress.note(
-            f"{path} announces {video.announced} frames, but {len(video)} can be decoded. "
-            "Frames are numbered as they decode."
-        )
+    if video.shortfall:
+        progress.note(f"{video.shortfall} Frames are numbered as they decode.")
     return video

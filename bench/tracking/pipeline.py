@@ -53,9 +53,10 @@ def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = igno
     step = len(result) / max(1, sum(len(subtask.wanted_frames) for subtask in subtasks))
     for each, subtask in zip(passes, subtasks, strict=True):
         for chunk in track_in_windows(partial(track_fitted, tracker, needs), needs, subtask):
-            answered[each.numbers(chunk.frames)] = True
-            advance(step * _keep(result, chunk, each))
-    _restore_marks(result, task.prompt)
+            if isinstance(chunk, Tracks):
+                answered[each.numbers(chunk.frames)] = True
+                advance(step * keep_answers(result, chunk, each))
+    restore_marks(result, task.prompt)
     return Tracked(
         replace(result, frames=numbers),
         time.perf_counter() - start,
@@ -72,7 +73,7 @@ def frames_to_process(needs: Needs, task: Task) -> int:
     return len(task.wanted_frames)
 
 
-def _keep(result: Tracks, chunk: Tracks, source: Pass) -> int:
+def keep_answers(result: Tracks, chunk: Tracks, source: Pass) -> int:
     """Copy the answers that this pass is responsible for. Returns the wanted frames among them."""
     numbers = source.numbers(chunk.frames)
     rows = np.searchsorted(result.frames, numbers).clip(max=len(result) - 1)
@@ -88,7 +89,7 @@ def _keep(result: Tracks, chunk: Tracks, source: Pass) -> int:
     return int(wanted.sum())
 
 
-def _restore_marks(result: Tracks, prompt: Prompt) -> None:
+def restore_marks(result: Tracks, prompt: Prompt) -> None:
     """On a prompted frame, the user's own marks stand."""
     usable = prompt.marked & np.isin(prompt.frames, result.frames)[:, None, None]
     index, animal, keypoint = np.nonzero(usable)

@@ -1,7 +1,7 @@
 """Tracking a long clip in overlapping windows, each prompted with the answers of the last."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,18 +11,31 @@ from faunabench.bench.core.records import Needs
 _OVERLAP_SHARE = 0.25
 
 
+@dataclass(frozen=True)
+class Handover:
+    """All that one window leaves to the next: how many frames are done, and marks among them."""
+
+    done: int
+    carried: Prompt
+
+
 def track_in_windows(
-    follow: Callable[[Task], Iterator[Tracks]], needs: Needs, task: Task
-) -> Iterator[Tracks]:
-    """Call `follow` on at most `needs.max_frames` frames at a time, from frame 0 onwards."""
+    follow: Callable[[Task], Iterator[Tracks]],
+    needs: Needs,
+    task: Task,
+    after: Handover | None = None,
+) -> Iterator[Tracks | Handover]:
+    """Call `follow` on at most `needs.max_frames` frames at a time, from frame 0 or a handover."""
     total = len(task.frames)
     if needs.max_frames is None or total <= needs.max_frames:
         yield from follow(task)
         return
     overlap = max(1, int(needs.max_frames * _OVERLAP_SHARE))
     prompt, wanted = task.prompt, task.wanted_frames
-    carried = replace(prompt, frames=prompt.frames[:0], points=prompt.points[:0])
-    done = 0
+    after = after or Handover(
+        0, replace(prompt, frames=prompt.frames[:0], points=prompt.points[:0])
+    )
+    done, carried = after.done, after.carried
     while done < total:
         start = int(carried.frames[0]) if len(carried.frames) else done
         stop = min(start + needs.max_frames, total)
@@ -44,6 +57,7 @@ def track_in_windows(
                 yield renumbered.take(renumbered.frames >= done)
             carried = _hand_over(seen, marks, overlap, together=needs.single_prompt)
         done = stop
+        yield Handover(done, carried)
 
 
 def _hand_over(seen: Tracks, marks: Prompt, overlap: int, *, together: bool) -> Prompt:

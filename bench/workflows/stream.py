@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +11,13 @@ from faunabench.bench.core.tracker import LiveTracker
 from faunabench.bench.media.reader import ArrayFrames
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.session import loaded
-from faunabench.bench.workflows.prompts import check_fit, open_prompt
+from faunabench.bench.workflows.prompts import PromptSource, check_fit, open_prompt
 from faunabench.bench.workflows.ready import MethodChoice, ready_method
 
 
 def stream(
     pictures: Iterable[np.ndarray],
-    prompt: str | Path | Prompt,
+    prompt: PromptSource,
     *,
     method: str = "follow-fast",
     settings: Mapping[str, Any] | None = None,

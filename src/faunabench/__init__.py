@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from faunabench.bench.workflows.export import export_dataset as export_dataset
     from faunabench.bench.workflows.methods import list_methods as list_methods
     from faunabench.bench.workflows.new_adapter import new_adapter as new_adapter
+    from faunabench.bench.workflows.prompt import prompt_page as prompt_page
     from faunabench.bench.workflows.run import run as run
     from faunabench.bench.workflows.setup import forget as forget
     from faunabench.bench.workflows.setup import setup as setup
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from faunabench.bench.workflows.submit import submit as submit
     from faunabench.bench.workflows.suite import run_suite as run_suite
     from faunabench.bench.workflows.track import track as track
+    from faunabench.bench.workflows.track_videos import track_videos as track_videos
     from faunabench.bench.workflows.train import train as train
 
 _EXPORTS = {
@@ -43,12 +45,14 @@ _EXPORTS = {
     "workflows.export": ("export_dataset",),
     "workflows.methods": ("list_methods",),
     "workflows.new_adapter": ("new_adapter",),
+    "workflows.prompt": ("prompt_page",),
     "workflows.run": ("run",),
     "workflows.setup": ("forget", "setup"),
     "workflows.stream": ("stream",),
     "workflows.submit": ("submit",),
     "workflows.suite": ("run_suite",),
     "workflows.track": ("track",),
+    "workflows.track_videos": ("track_videos",),
     "workflows.train": ("train",),
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

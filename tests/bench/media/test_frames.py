@@ -46,9 +46,9 @@ def test_a_gap_in_the_timestamps_shifts_nothing(tmp_path):
 
 def test_a_late_frame_is_reached_without_decoding_the_whole_video(tmp_path, monkeypatch):
     frames = open_frames(write_video(tmp_path / "a.mp4", numbered_pictures(250)))
-    decoded, original = [], video._decode_stream
+    decoded, original = [], video.decode_stream
     counting = lambda *arguments: (decoded.append(1) or each for each in original(*arguments))  # noqa: E731
-    monkeypatch.setattr(video, "_decode_stream", counting)
+    monkeypatch.setattr(video, "decode_stream", counting)
     assert number_of(frames[240]) == 240
     assert 0 < len(decoded) < 30
 

@@ -88,6 +88,12 @@ def track(
     overlay: Annotated[
         Path | None, typer.Option(help="An MP4 that shows the tracks; or a folder.")
     ] = None,
+    labeled_data: Annotated[
+        Path | None, typer.Option(help="A DeepLabCut project, to whose labels frames are added.")
+    ] = None,
+    labeled_frames: Annotated[
+        str, typer.Option(metavar="N,N", help="Which frames. Default: those that were prompted.")
+    ] = "",
     boxes: Boxes = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
     settings: Settings = None,
@@ -108,6 +114,8 @@ def track(
         prompt_frame=prompt_frame,
         format=format,
         overlay=overlay,
+        labeled_data=labeled_data,
+        labeled_frames=_numbers(labeled_frames),
         boxes=boxes,
         overwrite=overwrite,
         settings=parse_settings(settings),
@@ -119,3 +127,11 @@ def track(
     if failed := [str(each.video) for each in outcomes if each.failure]:
         terminal.say(f"{len(failed)} of {len(outcomes)} failed: {', '.join(failed)}", "bold")
         raise typer.Exit(EXIT_FAILED)
+
+
+def _numbers(text: str) -> list[int]:
+    try:
+        return [int(each) for each in text.replace(",", " ").split()]
+    except ValueError:
+        cause = f"write frame numbers with commas, not '{text}'"
+        raise typer.BadParameter(cause, param_hint="--labeled-frames") from None

@@ -5,7 +5,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from faunabench.bench.core import InputError, Prompt
+import numpy as np
+
+from faunabench.bench.core import InputError, Prompt, Task
+from faunabench.bench.datasets.labeled_data import check_labeled_data, write_labeled_data
 from faunabench.bench.execution.track_file import TrackFile, writing
 from faunabench.bench.formats.registry import export_tracks, format_for
 from faunabench.bench.media.overlay import write_overlay
@@ -14,6 +17,34 @@ from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.workflows.footage import Footage
 
 OVERLAY_SUFFIX = ".mp4"
+
+
+@dataclass(frozen=True)
+class LabeledData:
+    """Frames to add to a DeepLabCut project. If none are chosen, those that were prompted."""
+
+    project: Path
+    frames: tuple[int, ...]
+
+    @classmethod
+    def of(cls, project: str | Path | None, frames: Iterable[int]) -> "LabeledData | None":
+        """From the two options."""
+        chosen = tuple(frames)
+        if chosen and not project:
+            raise InputError("--labeled-frames needs --labeled-data")
+        return cls(Path(project), chosen) if project else None
+
+    def check(self, footage: Footage, task: Task) -> None:
+        """Fail now rather than after the work."""
+        for frame in np.setdiff1d(self.frames, task.wanted_frames)[:1]:
+            raise InputError(f"--labeled-frames: {frame} is not among the frames to be tracked")
+        check_labeled_data(self.project, footage.facts.name, task.prompt)
+
+    def write(self, footage: Footage, prompt: Prompt, answers: TrackFile) -> Sequence[str]:
+        """Returns notes for the user."""
+        tracks = answers.read(answers.rows_of(np.array(self.frames or prompt.frames)))
+        video = footage.facts.name, footage.frames
+        return write_labeled_data(self.project, *video, tracks, prompt, tracks.frames).notes
 
 
 @dataclass(frozen=True)
@@ -28,6 +59,7 @@ class Outputs:
     tracks: Path | None = None
     format: str | None = None
     overlay: Path | None = None
+    labeled_data: LabeledData | None = None
     overwrite: bool = False
 
     @property
@@ -65,6 +97,9 @@ class Outputs:
                         scratch, footage.frames, answers.frames, answers.chunks(), advance
                     )
             self.refuse_existing()  # Hours may have passed since that was first asked.
+            if self.labeled_data:
+                for note in self.labeled_data.write(footage, prompt, answers):
+                    progress.note(note)
             if self.tracks:
                 format = format_for(self.tracks, self.format)
                 export_tracks(self.tracks, format, answers.chunks(), prompt, footage.facts)

@@ -1,6 +1,6 @@
 """`bench track`: follow a prompt through the user's own video."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from faunabench.bench.core import Task
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.workflows import DEFAULT_METHOD
 from faunabench.bench.workflows.footage import Footage, Source, open_footage
-from faunabench.bench.workflows.outputs import Outputs
+from faunabench.bench.workflows.outputs import LabeledData, Outputs
 from faunabench.bench.workflows.prompts import PromptSource, marks_near, prompt_for
 from faunabench.bench.workflows.ready import MethodChoice
 from faunabench.bench.workflows.video_tracker import VideoTracker
@@ -47,6 +47,8 @@ def track(
     prompt_frame: int | None = None,
     format: str | None = None,
     overlay: str | Path | None = None,
+    labeled_data: str | Path | None = None,
+    labeled_frames: Iterable[int] = (),
     boxes: str | Path | None = None,
     overwrite: bool = False,
     settings: Mapping[str, Any] | None = None,
@@ -69,19 +71,23 @@ def track(
         prompt_frame: Use only the marks on this frame. For positions by keypoint it is 0.
         format: Of `out`, unless its suffix tells.
         overlay: An MP4 to write, with the tracks drawn on the video.
+        labeled_data: A DeepLabCut project, to whose labels frames are added.
+        labeled_frames: Which. By default those that were prompted.
         overwrite: Whether `out` and `overlay` may be replaced.
 
     Raises:
         InputError: For bad input, a full disk, or a method that cannot run.
         TrackerError: If the method fails on the video.
     """
-    outputs = Outputs(
-        Path(out) if out else None, format, Path(overlay) if overlay else None, overwrite
-    )
+    labels = LabeledData.of(labeled_data, labeled_frames)
+    tracks_file, overlay_file = (Path(each) if each else None for each in (out, overlay))
+    outputs = Outputs(tracks_file, format, overlay_file, labels, overwrite)
     outputs.check([video, prompt, boxes])
     outputs.refuse_existing()
     footage = open_footage(video, progress)
     task = Selection(first, last, prompt_frame).task(footage, prompt)
+    if labels:
+        labels.check(footage, task)
     choice = MethodChoice(method, settings or {}, device, precision, runtime)
     with (
         closing(VideoTracker(choice, boxes, progress)) as tracker,

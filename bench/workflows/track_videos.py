@@ -1,7 +1,7 @@
 """`bench track` on any number of videos, from files to files, in memory of a fixed size."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +20,7 @@ from faunabench.bench.runtime.files import write_text
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.workflows import DEFAULT_METHOD
 from faunabench.bench.workflows.footage import open_footage
-from faunabench.bench.workflows.outputs import OVERLAY_SUFFIX, Outputs
+from faunabench.bench.workflows.outputs import OVERLAY_SUFFIX, LabeledData, Outputs
 from faunabench.bench.workflows.prompts import PROMPT_SUFFIX, prompt_beside
 from faunabench.bench.workflows.ready import MethodChoice
 from faunabench.bench.workflows.track import Selection
@@ -62,6 +62,8 @@ def track_videos(
     prompt_frame: int | None = None,
     format: str | None = None,
     overlay: str | Path | None = None,
+    labeled_data: str | Path | None = None,
+    labeled_frames: Iterable[int] = (),
     boxes: str | Path | None = None,
     overwrite: bool = False,
     settings: Mapping[str, Any] | None = None,
@@ -85,11 +87,11 @@ def track_videos(
     given = [videos] if isinstance(videos, str | Path) else videos
     paths = [video for each in given for video in _videos_in(Path(each))]
     several = len(paths) > 1
-    jobs = []
+    labels, jobs = LabeledData.of(labeled_data, labeled_frames), []
     for video in paths:
         tracks = _destination(Path(out), video, suffix_of(format or "csv"), several)
         drawn = _destination(Path(overlay), video, _OVERLAY_ENDING, several) if overlay else None
-        outputs = Outputs(tracks, format, drawn, overwrite)
+        outputs = Outputs(tracks, format, drawn, labels, overwrite)
         jobs.append(_Job(video, _prompt_of(video, prompt), tracks, outputs))
     _check(jobs, boxes)
 
@@ -132,8 +134,11 @@ class _Batch:
     def run(self, job: _Job, *, pass_over: bool = False) -> None:
         footage = open_footage(job.video, self.progress)
         task = self.selection.task(footage, job.prompt)
-        files = job.outputs.files
-        made_from = self.tracker.key(task), job.outputs.format, [str(f.resolve()) for f in files]
+        files, labels = job.outputs.files, job.outputs.labeled_data
+        if labels:
+            labels.check(footage, task)
+        places = [str(each.resolve()) for each in files]
+        made_from = self.tracker.key(task), job.outputs.format, places, repr(labels)
         receipt = work_folder() / f"{digest_values(*made_from)}.done"
         with suppress(OSError):
             if pass_over and receipt.read_text() == digest_files(files):

@@ -20,7 +20,8 @@ class Correction(nn.Module):
     def __init__(self, channels: int, rank: int, width: int) -> None:
         super().__init__()
         self.metric = nn.Linear(channels, rank, bias=False)
-        nn.init.orthogonal_(self.metric.weight)
+        # Its output is normalised, so large weights only make it learn, and overfit, more slowly.
+        nn.init.orthogonal_(self.metric.weight, gain=10)
         self.hidden = nn.Linear(CUE_COUNT + 1, width)
         self.output = zeroed(nn.Linear(width, 1, bias=False))
         self.direct = zeroed(nn.Linear(CUE_COUNT + 1, 1, bias=False))

@@ -9,6 +9,9 @@ import faunabench
 from faunabench.bench.cli import options
 
 _DATASET_HELP = "A name or a folder."
+_Trust = Annotated[
+    bool, typer.Option("--trust-predictions", help="Take the dataset's predictions as its truth.")
+]
 
 
 def new_adapter(
@@ -17,10 +20,11 @@ def new_adapter(
 ) -> None:
     """Write a working tracker to start from."""
     from faunabench.bench.cli import terminal
+    from faunabench.bench.cli.advice import command_line
 
     method = faunabench.new_adapter(name, out)
     terminal.say(f"Wrote {method.rpartition(':')[0]}. Put your model in it, then run:")
-    quoted = f'"{method}"' if " " in method else method
+    quoted = command_line([method])
     terminal.say(f"  bench check {quoted}\n  bench run --methods {quoted},static")
 
 
@@ -56,6 +60,7 @@ def submit(
     reference: options.Reference = "first",
     split: options.Split = None,
     limit: options.Limit = None,
+    trust_predictions: _Trust = False,
     boxes: Annotated[
         str, typer.Option(help="Where its boxes came from: none, truth, or your own words.")
     ] = "none",
@@ -76,6 +81,7 @@ def submit(
         reference=reference,
         split=split,
         limit=limit,
+        trust_predictions=trust_predictions,
         boxes=boxes,
         description=description,
         overwrite=overwrite,
@@ -94,6 +100,7 @@ def data_export(
     reference: options.Reference = "first",
     split: options.Split = None,
     limit: options.Limit = None,
+    trust_predictions: _Trust = False,
     pictures: Annotated[bool, typer.Option(help="Whether to write the frames too.")] = True,
 ) -> None:
     """Write a dataset's frames and prompts, without the answers, for `bench submit`."""
@@ -106,6 +113,7 @@ def data_export(
         reference=reference,
         split=split,
         limit=limit,
+        trust_predictions=trust_predictions,
         pictures=pictures,
         progress=terminal.TerminalProgress(),
     )

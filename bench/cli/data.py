@@ -42,17 +42,18 @@ def data_get(
 ) -> None:
     """Download a dataset from its publishers, or generate the synthetic one."""
     from faunabench.bench.cli import terminal
+    from faunabench.bench.cli.advice import command_line
 
     progress = terminal.TerminalProgress()
     folder = faunabench.get_dataset(name, out, settings=parse_settings(settings), progress=progress)
-    source = f'"{folder}"' if out or settings else name
+    source = command_line([folder]) if out or settings else name
     terminal.say(f"Ready. To see what it holds: bench data check {source}")
     terminal.say(f"To score trackers on its clips: bench run --methods all --dataset {source}")
 
 
 @app.command("check")
 def data_check(
-    dataset: Annotated[str, typer.Argument(help="A name, a folder or a COCO file.")],
+    dataset: Annotated[str, typer.Argument(help="A name, a folder or a file of labels.")],
     out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("data-check"),
     split: Annotated[str | None, typer.Option(help="Only this split.")] = None,
 ) -> None:

@@ -10,6 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from faunabench.bench.cli.advice import advice
 from faunabench.bench.runtime.progress import Advance, Progress
 from faunabench.bench.scoring.results import NO_BOXES
 
@@ -53,8 +54,13 @@ class TerminalProgress(Progress):
             bars.update(bar, completed=total)
 
 
-def show_run(run: Run) -> None:
-    """Each board's ranking, and where the files are."""
+def show_run(run: Run, methods: Sequence[str] = (), settings: Sequence[str] = ()) -> None:
+    """Each board's ranking, where the files are, and what to do next.
+
+    Args:
+        methods: As given to `--methods`.
+        settings: As given to `--set`.
+    """
     if not (run.boards or run.suite):
         return
     for board in () if run.suite else run.boards:
@@ -63,6 +69,8 @@ def show_run(run: Run) -> None:
     if not run.suite and all(board.synthetic for board in run.boards):
         say("\nThese clips are synthetic. For scores on real animals, run:")
         say("  bench data get badja\n  bench run --methods all --dataset badja")
+    for line in () if run.suite else advice(run.boards, methods, settings):
+        say(line)
 
 
 def show_methods(statuses: Sequence[MethodStatus]) -> None:

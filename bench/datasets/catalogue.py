@@ -5,12 +5,15 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets import generated
 from faunabench.bench.datasets.clips import Dataset, DatasetRecord
 from faunabench.bench.datasets.layouts import LAYOUTS, find_root, recognise, subfolders
+from faunabench.bench.datasets.moved_files import files_below
+from faunabench.bench.datasets.recordings import Request, refuse_predictions
 from faunabench.bench.runtime.configs import read_record, shipped
 from faunabench.bench.runtime.downloads import download, unpack
 from faunabench.bench.runtime.files import cache_folder
@@ -45,12 +48,14 @@ def default_folder(record: DatasetRecord) -> Path:
 
 
 def locate(source: str | Path) -> tuple[DatasetRecord, Path]:
-    """Resolve a folder or a COCO file or, failing that, a dataset's name."""
+    """Resolve a folder or a file of labels or, failing that, a dataset's name."""
     folder = Path(source).expanduser()
     if name := recognise(folder):
         return _layout_record(name), folder
     if str(source).lower() not in LAYOUTS and folder.exists():
-        if inside := [str(each) for each in subfolders(folder, 50) if recognise(each)]:
+        inside = [str(each) for each in subfolders(folder, 50) if recognise(each)]
+        files = (str(Path(*each)) for each in files_below(folder) if each[1].endswith(".slp"))
+        if inside := inside or list(islice(files, 50)):
             raise InputError(f"{folder} is not one dataset; name one of {', '.join(inside)}")
         expected = ", ".join(f"{layout.signature} ({name})" for name, layout in LAYOUTS.items())
         raise InputError(f"{folder}: not in a known layout; expected a folder holding {expected}")
@@ -75,7 +80,7 @@ def split_names(record: DatasetRecord, folder: Path) -> tuple[str, ...]:
     """The splits that this copy has, found without reading its labels."""
     if _is_generated_on_use(record, folder):
         return (*generated.SPLITS, "all")
-    if folder.is_file():
+    if folder.is_file() and not LAYOUTS[record.name].own:
         return ("all",)
     return LAYOUTS[record.name].splits(find_root(record.name, folder) or folder, record)
 
@@ -92,7 +97,7 @@ def read_dataset(
     trust_predictions: bool = False,
 ) -> Dataset:
     """Read what `locate` found, refusing faulty labels. Lesser problems become notes."""
-    dataset = read_despite_faults(record, folder, split, progress)
+    dataset = read_despite_faults(record, folder, split, progress, trust_predictions)
     if faults := [problem for problem in dataset.problems if problem.fatal]:
         others = f" `bench data check` lists all {len(faults):,} faults." * (len(faults) > 1)
         raise InputError(f"{faults[0]}.{others}")
@@ -107,7 +112,11 @@ def read_dataset(
 
 
 def read_despite_faults(
-    record: DatasetRecord, folder: Path, split: str | None = None, progress: Progress = SILENT
+    record: DatasetRecord,
+    folder: Path,
+    split: str | None = None,
+    progress: Progress = SILENT,
+    trust_predictions: bool = False,
 ) -> Dataset:
     """Read all that is sound. The default dataset is generated on first use."""
     names = split_names(record, folder)
@@ -120,10 +129,13 @@ def read_despite_faults(
     if _is_generated_on_use(record, folder):
         for part in generated.SPLITS if split == "all" else [split]:
             generated.generate(folder, generated.Recipe(), part, progress)
-    root, read = find_root(record.name, folder) or folder, LAYOUTS[record.name].read
+    root, layout = find_root(record.name, folder) or folder, LAYOUTS[record.name]
     only = [folder.absolute()] * folder.is_file()
+    request = Request(record, split, trust_predictions, progress)
     with _collector_paused():
-        dataset = read(root, record, split, *only)
+        dataset = layout.read(root, *([request] if layout.own else [record, split, *only]))
+    if dataset.trusted_predictions and not trust_predictions:
+        raise refuse_predictions(folder)
     notes = [f"Only the labels in {folder.name}."] * bool(only and record.skeleton)
     return replace(dataset, folder=folder, notes=(*dataset.notes, *notes))
 

@@ -180,6 +180,7 @@ class Clip:
             A still is a clip of one frame, whose video is the image itself.
         difficulty: "easy" or "hard", where the dataset says.
         backgrounds: The kinds of scenery on its frames, where the dataset says.
+        identified: Whether an animal has the same place in the labels on every frame.
     """
 
     name: str
@@ -189,6 +190,7 @@ class Clip:
     labels: Labels
     difficulty: str = ""
     backgrounds: frozenset[str] = frozenset()
+    identified: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,6 +201,7 @@ class Dataset:
         notes: What a reader of the scores should know, such as clips that were left out.
         alias: Tells it from another dataset of the same layout in one run.
         problems: The faults that were met in reading it.
+        trusted_predictions: Whether some of its labels are a model's output.
     """
 
     record: DatasetRecord
@@ -209,6 +212,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     alias: str | None = None
     problems: tuple[Problem, ...] = ()
+    trusted_predictions: bool = False
 
     @property
     def name(self) -> str:
@@ -230,5 +234,6 @@ class Dataset:
     def fingerprint(self) -> str:
         """A digest of the frames and labels."""
         return digest_values(
-            [(clip.name, clip.video, clip.frames.key, clip.labels.arrays) for clip in self.clips]
+            [(clip.name, clip.video, clip.frames.key, clip.labels.arrays) for clip in self.clips],
+            *(clip.name for clip in self.clips if not clip.identified),
         )

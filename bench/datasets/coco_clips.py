@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -64,6 +64,7 @@ class ClipBuilder:
         self._parts: list[tuple[np.ndarray, ...]] = []
         self._arrays: list[np.ndarray] = []
         self._problems: list[Problem] = []
+        self._untracked: dict[str, dict[int, _Frame]] = {}
 
     def add(self, coco: CocoFile, placer: Placer) -> None:
         """Take the images that the placer accepts, and their annotations."""
@@ -84,7 +85,10 @@ class ClipBuilder:
         self._problems += coco.problems
 
     def build(self, root: Path, split: str, notes: Sequence[str] = ()) -> Dataset:
-        """The clips in natural order, without those that lack labels or pictures."""
+        """The clips in natural order, without those that lack labels or pictures.
+
+        Videos without identities are matched frame by frame only if no other can be tracked.
+        """
         self._arrays = [np.concatenate(each) for each in zip(*self._parts, strict=True)]
         clips: list[Clip] = []
         for name in natsorted(self._frames, alg=ns.IGNORECASE):
@@ -93,9 +97,22 @@ class ClipBuilder:
                 clips += self._clips(name, self._numbered(frames))
             elif frames[0].place.still:
                 self._report(frames[0], "the still has no annotation, so it is left out")
+        if self._untracked and all(len(clip.labels.frames) == 1 for clip in clips):
+            clips = [clip for clip in clips if clip.name.rpartition("#")[0] not in self._untracked]
+            clips += [self._matched_clip(*each) for each in self._untracked.items()]
+            self._problems = [each for each in self._problems if each.cause != _UNTRACKED]
         problems = tuple(self._problems)
         skeleton = self._skeleton
         return Dataset(self._record, root, split, skeleton, tuple(clips), (*notes,), None, problems)
+
+    def _matched_clip(self, name: str, frames: dict[int, _Frame]) -> Clip:
+        """Each frame's animals in the order of the file, to be matched when they are scored."""
+        animals = {}
+        for frame in frames.values():
+            rows = [row for row in frame.rows if not self._instances[row].crowd]
+            for place, row in enumerate(rows, 1):
+                animals[row] = replace(self._animal(row, None), name=f"{DEFAULT_INDIVIDUAL}{place}")
+        return replace(self._clip(name, frames, animals), identified=False)
 
     def _report(self, frame: _Frame, cause: str, fatal: bool = False) -> None:
         record, name = f"image {frame.image.id}", frame.image.file_name
@@ -133,6 +150,7 @@ class ClipBuilder:
         animals = self._one_frame(frames) if len(frames) == 1 else self._identities(labelled)
         if animals is None:
             self._report(next(iter(labelled.values())), _UNTRACKED)
+            self._untracked[name] = frames
             for number, frame in labelled.items():
                 yield from self._clips(f"{name}#{number}", {0: frame})
         elif animals:

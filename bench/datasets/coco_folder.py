@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from itertools import product, takewhile
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from faunabench.bench.core import InputError
 from faunabench.bench.datasets.clips import Dataset, DatasetRecord
 from faunabench.bench.datasets.coco_clips import ClipBuilder, Place, Placer
 from faunabench.bench.datasets.finder import Finder, Parts, path_parts
+from faunabench.bench.datasets.recordings import TRUSTED_NOTE
 from faunabench.bench.datasets.skeletons import skeleton_of
 from faunabench.bench.formats.coco import CocoFile, Id, Image, read_coco
 from faunabench.bench.formats.problems import Problem
@@ -51,10 +53,11 @@ def read_coco_folder(
         if count > 1 and split in (name, "all"):
             rivals = ", ".join(str(file) for file in files if files[file] == name)
             raise InputError(f"{root} holds several files of labels; name one of {rivals}")
-    builder = None
+    builder, predicted = None, False
     for file, name in files.items():
         if split in (name, "all"):
             coco = read_coco(file)
+            predicted |= any(each.predicted for each in coco.instances)
             builder = builder or ClipBuilder(record, skeleton_of(coco, record.name))
             # Ids may start again in each file, so no clip spans two.
             builder.add(coco, _placer(coco, root, f"{name}/" * (len(files) > 1)))
@@ -62,7 +65,8 @@ def read_coco_folder(
         raise InputError(f"{root}: no COCO file of keypoints is here")
     unread = [file.name for file in found if file not in files]
     notes = [f"Not read, as of no split: {', '.join(unread)}."] * bool(unread)
-    return builder.build(root, split, notes)
+    dataset = builder.build(root, split, [TRUSTED_NOTE] * predicted + notes)
+    return replace(dataset, trusted_predictions=predicted)
 
 
 def _label_files(root: Path) -> dict[Path, str]:

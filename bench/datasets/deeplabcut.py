@@ -1,30 +1,21 @@
-"""A DeepLabCut project: `labeled-data/<video>/` holds `CollectedData_*.csv` and its images."""
+"""A DeepLabCut or Lightning Pose project, or a file of DeepLabCut's predictions."""
 
-import re
-from pathlib import Path
-
-import numpy as np
+from pathlib import Path, PureWindowsPath
 
 from faunabench.bench.core import InputError
-from faunabench.bench.core.limits import MAX_FRAMES
-from faunabench.bench.datasets.clips import (
-    UNKNOWN,
-    Animal,
-    Clip,
-    Dataset,
-    DatasetRecord,
-    Keypoint,
-    Labels,
-    Skeleton,
-    read_skeleton,
+from faunabench.bench.datasets.clips import Dataset
+from faunabench.bench.datasets.finder import Finder
+from faunabench.bench.datasets.moved_files import Surroundings
+from faunabench.bench.datasets.recordings import Recording, Request, build_dataset, with_images
+from faunabench.bench.formats.deeplabcut import (
+    H5_SUFFIXES,
+    LABELED_DATA,
+    label_files,
+    read_config,
+    read_poses,
 )
-from faunabench.bench.datasets.taxonomy import family_of
-from faunabench.bench.formats.deeplabcut_csv import LabelledImages, read_labels
-from faunabench.bench.formats.prompt_csv import Names
-from faunabench.bench.media.images import ImageFrames, NumberedFrames, list_images
-from faunabench.bench.runtime.configs import read_yaml
-
-_UNIQUE_PARTS = "single"  # The individual under which DeepLabCut files landmarks of the scene.
+from faunabench.bench.formats.poses import PoseTable
+from faunabench.bench.formats.problems import Problem
 
 
 def is_project(root: Path) -> bool:
@@ -34,90 +25,76 @@ def is_project(root: Path) -> bool:
 
 def _find_project(root: Path) -> Path | None:
     """The folder itself if it is a project, or the one project directly inside it."""
-    if (root / "labeled-data").is_dir():
+    if (root / LABELED_DATA).is_dir():
         return root
-    inside = list(root.glob("*/labeled-data"))
+    inside = list(root.glob(f"*/{LABELED_DATA}"))
     return inside[0].parent if len(inside) == 1 else None
 
 
-def read_project(root: Path, record: DatasetRecord, split: str) -> Dataset:
-    """One clip for each video, made of its extracted images under their frame numbers."""
+def project_of(file: Path) -> Path | None:
+    """The project whose settings or labels a file is."""
+    if not file.name.lower().startswith(("config", "collecteddata")):
+        return None
+    return next((each for each in file.absolute().parents[:3] if _find_project(each) == each), None)
+
+
+def read_project(root: Path, request: Request) -> Dataset:
+    """One clip for each folder of `labeled-data`."""
     project = _find_project(root) or root
-    folders = sorted(path for path in (project / "labeled-data").iterdir() if path.is_dir())
-    tables = {folder: read_labels(file) for folder in folders if (file := _label_file(folder))}
+    finder, around = Finder(project / LABELED_DATA), Surroundings(project)
+    tables = _project_tables(project)
     if not tables:
-        raise InputError(f"{project / 'labeled-data'}: no folder has a CollectedData CSV file")
-    keypoints = Names()
-    columns = {
-        folder: [keypoints.index(name) for name in table.keypoints]
-        for folder, table in tables.items()
-    }
-    skeleton = Skeleton(record.name, tuple(map(Keypoint, keypoints.spellings)))
-    species = UNKNOWN
-    if skeleton.names == (horse10 := read_skeleton("horse10")).names:
-        skeleton, species = horse10, "horse"
-    clips = tuple(
-        _clip(folder, table, columns[folder], len(keypoints.spellings), species)
-        for folder, table in tables.items()
-    )
-    _refuse_arbitrary_identities(project, clips)
-    return Dataset(record, root, split, skeleton, clips)
+        raise InputError(f"{project}: no CollectedData file is here or in {LABELED_DATA}'s folders")
+    listed = _listed_videos(project) if request.split != "all" else {}
+    problems: list[Problem] = []
+    recordings = []
+    for table in tables:
+        images = [finder.find((table.video, PureWindowsPath(name).name)) for name in table.images]
+        elsewhere = around.find(listed[table.video]) if table.video in listed else []
+        videos = list(dict.fromkeys([*around.videos_named(table.video), *elsewhere]))
+        recordings.append(with_images(table, images, videos, problems))
+    return build_dataset(request, root, recordings, problems)
 
 
-def _label_file(folder: Path) -> Path | None:
-    files = [path for path in folder.iterdir() if path.name.lower().startswith("collecteddata")]
-    tables = sorted(path for path in files if path.suffix.lower() == ".csv")
-    if len(tables) > 1:
-        raise InputError(f"{folder}: keep one of {', '.join(path.name for path in tables)}")
-    if files and not tables:
-        raise InputError(
-            f"{folder}: its labels are not in a CSV file; save them in DeepLabCut again"
-        )
-    return tables[0] if tables else None
+def _project_tables(project: Path) -> list[PoseTable]:
+    """Those of each folder and, for folders without any, those of Lightning Pose's one file."""
+    folders = sorted(path for path in (project / LABELED_DATA).iterdir() if path.is_dir())
+    tables = [
+        each for folder in folders for file in label_files(folder)[:1] for each in read_poses(file)
+    ]
+    named = {table.video for table in tables}
+    # Beside it there may be CollectedData_new.csv, with frames held out, or a file for each view.
+    for file in sorted(project.glob("[cC]ollected[dD]ata*.csv")):
+        if len(named) < len(folders) or not tables:
+            tables += [table for table in read_poses(file) if table.video not in named]
+            named = {table.video for table in tables}
+    return tables
 
 
-def _clip(
-    folder: Path, table: LabelledImages, columns: list[int], keypoint_count: int, species: str
-) -> Clip:
-    present = {image.name.lower(): image for image in list_images(folder)}
-    if missing := [name for name in table.images if name.lower() not in present]:
-        raise InputError(f"{folder}: {missing[0]} is labelled, but is not in this folder")
-    numbers = np.array([_frame_number(folder / name) for name in table.images])
-    if len(set(numbers)) < len(numbers):
-        raise InputError(f"{folder}: two labelled images have the same frame number")
-    order = np.argsort(numbers)
-    images = ImageFrames([present[table.images[row].lower()] for row in order])
-
-    points = np.full((*table.points.shape[:2], keypoint_count, 2), np.nan)
-    points[:, :, columns] = table.points[order]
-    labels = Labels(
-        frames=numbers[order],
-        points=points,
-        visible=np.isfinite(points).all(axis=-1),
-        boxes=np.full((*points.shape[:2], 4), np.nan),
-        mask_areas=np.full(points.shape[:2], np.nan),
-    )
-    frames = NumberedFrames(images, labels.frames)
-    animals = tuple(Animal(name, species, family_of(species)) for name in table.individuals)
-    return Clip(folder.name, folder.name, frames, animals, labels)
+def _listed_videos(project: Path) -> dict[str, str]:
+    """The paths in the settings, by name. They are only hints, so unreadable settings give none."""
+    try:
+        paths = read_config(project).get("video_sets")
+    except InputError:
+        return {}
+    return {PureWindowsPath(str(p)).stem: str(p) for p in paths} if isinstance(paths, dict) else {}
 
 
-def _frame_number(image: Path) -> int:
-    digits = re.search(r"\d+$", image.stem)
-    if not digits or int(digits[0]) >= MAX_FRAMES:
-        raise InputError(f"{image}: the name must end with a frame number below {MAX_FRAMES:,}")
-    return int(digits[0])
+def prediction_files(source: Path) -> list[Path]:
+    """The file, or a folder's files, whose names DeepLabCut made from a video's and a model's."""
+    found = [source] if source.is_file() else sorted(source.glob("[!.]*"))
+    named = [each for each in found if "DLC_" in each.stem or "DeepCut_" in each.stem]
+    kinds = {each.stem: each for each in named if each.suffix.lower() == ".csv"}
+    kinds |= {each.stem: each for each in named if each.suffix.lower() in H5_SUFFIXES}
+    return list(kinds.values())
 
 
-def _refuse_arbitrary_identities(project: Path, clips: tuple[Clip, ...]) -> None:
-    """Without `identity`, labellers need not give an animal the same name on each frame."""
-    for clip in clips:
-        labelled = np.flatnonzero(clip.labels.visible.any(axis=(0, 2)))
-        if len({clip.animals[index].name for index in labelled} - {_UNIQUE_PARTS}) > 1:
-            configs = map(read_yaml, sorted(project.glob("config*.yaml"))[:1])
-            if not any(config.get("identity") is True for config in configs):
-                raise InputError(
-                    f"{project}: several animals are labelled, but config.yaml lacks "
-                    "`identity: true`, so their names may change from frame to frame "
-                    "and tracking cannot be scored"
-                )
+def read_predictions(source: Path, request: Request) -> Dataset:
+    """One clip for each file, whose video is beside it."""
+    files = prediction_files(source)
+    around, recordings = Surroundings(files[0].parent), {}
+    for table in (table for file in files for table in read_poses(file)):
+        if table.video in recordings:
+            raise InputError(f"{source} has several predictions for {table.video}; name one file")
+        recordings[table.video] = Recording(table, None, around.videos_named(table.video))
+    return build_dataset(request, source, list(recordings.values()))

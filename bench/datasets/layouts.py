@@ -5,7 +5,18 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from faunabench.bench.datasets import apt, badja, coco_folder, deeplabcut, generated, tigdog
+from faunabench.bench.datasets import (
+    apt,
+    badja,
+    coco_folder,
+    deeplabcut,
+    generated,
+    poseinterface,
+    recordings,
+    sleap,
+    tigdog,
+    yolo,
+)
 from faunabench.bench.datasets import coco_published as published
 from faunabench.bench.datasets.clips import Dataset, DatasetRecord
 
@@ -21,6 +32,8 @@ class Layout:
         read: Takes the folder, the record and one of its splits.
         splits: Those that the folder has, found without reading labels.
         coco: Whether `read` also takes a COCO file, to read in place of the split's.
+        own: Whether it is one of labs' own layouts, whose `read` takes the root and a `Request`.
+        home: For a file that stands for such a dataset, its root.
     """
 
     signature: str
@@ -28,6 +41,25 @@ class Layout:
     read: Callable[..., Dataset]
     splits: Callable[[Path, DatasetRecord], tuple[str, ...]] = lambda folder, record: ("all",)
     coco: bool = False
+    own: bool = False
+    home: Callable[[Path], Path | None] = lambda file: None
+
+
+def _own(
+    signature: str,
+    finds: Callable[[Path], object],
+    read: Callable[[Path, recordings.Request], Dataset],
+    home: Callable[[Path], Path | None] | None = None,
+) -> Layout:
+    """Without a `home`, a file that `finds` accepts is a dataset by itself."""
+    return Layout(
+        signature,
+        lambda root: bool(finds(root)),
+        read,
+        lambda folder, record: recordings.SPLITS,
+        own=True,
+        home=home or (lambda file: file if finds(file) else None),
+    )
 
 
 # The first that fits is taken, so the general layouts are last.
@@ -61,13 +93,21 @@ LAYOUTS = {
     "animal-pose": Layout(
         "keypoints.json", published.is_animal_pose, published.read_animal_pose, coco=True
     ),
-    "deeplabcut": Layout("labeled-data/", deeplabcut.is_project, deeplabcut.read_project),
+    "deeplabcut": _own(
+        "labeled-data/", deeplabcut.is_project, deeplabcut.read_project, deeplabcut.project_of
+    ),
+    "poseinterface": _own("sub-*labels.json", poseinterface.label_files, poseinterface.read_tree),
     "coco": Layout(
         "a COCO file of keypoints",
         coco_folder.is_coco,
         coco_folder.read_coco_folder,
         coco_folder.coco_splits,
         coco=True,
+    ),
+    "sleap": _own("a .slp file", sleap.sleap_files, sleap.read_file),
+    "yolo": _own("a data.yaml with kpt_shape", yolo.is_folder, yolo.read_folder, yolo.folder_of),
+    "deeplabcut-predictions": _own(
+        "*DLC_*.h5", deeplabcut.prediction_files, deeplabcut.read_predictions
     ),
 }
 
@@ -83,7 +123,7 @@ def find_root(name: str, source: Path) -> Path | None:
     if not source.is_file():
         return next(filter(layout.recognises, _unwrapped(source)), None)
     if not layout.coco or source.suffix.lower() != ".json":
-        return None
+        return layout.home(source)
     # A dataset's own files are in its folder or under `annotations`.
     above = source.absolute().parents[:_FOLDERS_ABOVE_LABELS]
     homes = [each.parent for each in above if each.name.lower().startswith("annotations")]

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, Field
 
 from faunabench.bench.core import InputError
 from faunabench.bench.core.limits import MAX_KEYPOINTS
+from faunabench.bench.formats.poses import without_padding
 from faunabench.bench.formats.problems import Problem
 from faunabench.bench.formats.prompt_csv import Names
 from faunabench.bench.runtime.configs import read_json, validate
@@ -19,7 +20,6 @@ T = TypeVar("T")
 # Tried in this order, so that 7, 7.0 and "7" are one id.
 Id = Annotated[int | str, Field(union_mode="left_to_right")]
 _NO_TRACK = -1
-_PADDING = (0, -1)
 
 
 @dataclass(slots=True)
@@ -62,6 +62,14 @@ class Annotation:
     track_id: Annotated[
         Id | None, Field(validation_alias=AliasChoices("track_id", "instance_id"))
     ] = None
+    track_name: Any = None
+    score: Any = None
+    keypoint_scores: Any = None
+
+    @property
+    def predicted(self) -> bool:
+        """Whether it has a model's scores. Tools for labelling may write a score of 0 or 1."""
+        return bool(self.keypoint_scores) or (isinstance(self.score, float) and 0 < self.score < 1)
 
 
 @dataclass(slots=True)
@@ -79,6 +87,8 @@ class Instance:
     category: Category
     track: Id | None
     crowd: bool
+    track_name: str = ""
+    predicted: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,7 +214,9 @@ class _Parser:
             if image.video_id is None:
                 image.video_id = annotation.video_id
             track = None if annotation.track_id == _NO_TRACK else annotation.track_id
-            return Instance(record, image, self.categories[key], track, bool(annotation.iscrowd))
+            crowd, name = bool(annotation.iscrowd), str(annotation.track_name or "")
+            category = self.categories[key]
+            return Instance(record, image, category, track, crowd, name, annotation.predicted)
         return None
 
     def _points(
@@ -221,11 +233,11 @@ class _Parser:
             columns = self.columns[key] or range(count)
             triples[np.ix_(chosen, columns)] = values.reshape(len(chosen), -1, 3)
 
-        x, y, flags = triples.transpose(2, 0, 1)
+        flags = triples[..., 2]
         unknown = (flags > 0) & (flags != 1) & (flags != 2)
         for row in np.flatnonzero(unknown.any(axis=1)).tolist():
             self._refuse(instances[row].record, "a keypoint's visibility is not 0, 1 or 2")
-        blank = ~(np.isfinite(x) & np.isfinite(y)) | ((x == y) & np.isin(x, _PADDING))
+        blank = np.isnan(without_padding(triples[..., :2])[..., 0])
         self._warn(
             instances,
             (blank & (flags == 2)).any(axis=1),

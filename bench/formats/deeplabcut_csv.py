@@ -1,83 +1,101 @@
-"""DeepLabCut's label CSV, for one animal (three header rows) or several (four)."""
+"""DeepLabCut's CSV, for one animal (three header rows) or several (four)."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from decimal import Decimal
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
-from faunabench.bench.core import InputError
-from faunabench.bench.formats.prompt_csv import DEFAULT_INDIVIDUAL, Names
-from faunabench.bench.formats.tables import Row, read_cells
+from faunabench.bench.core import InputError, Prompt, Tracks
+from faunabench.bench.formats.deeplabcut_sheet import (
+    Column,
+    Header,
+    Sheet,
+    tracks_header,
+    tracks_values,
+)
+from faunabench.bench.formats.tables import Row, read_cells, unguarded, write_rows
+from faunabench.bench.formats.video_facts import VideoFacts
 
 
-@dataclass(frozen=True, eq=False)
-class LabelledImages:
-    """The labels of one `CollectedData` file.
-
-    Attributes:
-        images: File names, without folders.
-        points: (images, individuals, keypoints, 2) x and y, NaN where there is no label.
-    """
-
-    images: tuple[str, ...]
-    individuals: tuple[str, ...]
-    keypoints: tuple[str, ...]
-    points: np.ndarray
-
-
-def read_labels(path: Path) -> LabelledImages:
-    """Read labels by the names in the header, whatever the order of the columns."""
-    separator, lines = read_cells(path, "bodyparts")
-    header = _read_header(path, lines)
-    individuals, keypoints = Names(), Names()
-    columns = _columns(path, header, individuals, keypoints)
-    first_value = min(min(axes.values()) for axes in columns.values())
-    poses: dict[str, np.ndarray] = {}
+def read_sheet(path: Path) -> Sheet:
+    """Read labels or predictions. A row that is repeated as it is counts once."""
+    separator, lines = read_cells(path, "coords")
+    levels = _read_levels(path, lines)
+    axes = [axis.lower() for axis in levels["coords"]]
+    kept = [column for column, axis in enumerate(axes) if column and axis]
+    if not kept:
+        raise InputError(f"{path}: every body part needs an x and a y in the coords row")
+    names = [levels.get(level, [""] * len(axes)) for level in ("individuals", "bodyparts")]
+    columns = tuple(Column(unguarded(names[0][n]), unguarded(names[1][n]), axes[n]) for n in kept)
+    rows: dict[str, np.ndarray] = {}
     for line, cells in lines:
         row = Row(path, line, separator, {})
-        if any(cells[len(header["coords"]) :]):
-            raise row.error(f"{len(cells)} values under {len(header['coords'])} columns")
-        cells += [""] * (len(header["coords"]) - len(cells))
-        pose = np.full((len(individuals.spellings), len(keypoints.spellings), 2), np.nan)
-        for place, axes in columns.items():
-            values = {axis: cells[column] for axis, column in axes.items()}
-            pose[place] = Row(path, line, separator, values).position() or np.nan
-        image = PureWindowsPath(cells[first_value - 1]).name
-        if not np.array_equal(poses.setdefault(image, pose), pose, equal_nan=True):
-            raise row.error(f"{image} is labelled twice")
-    if not poses:
-        raise InputError(f"{path}: no image is labelled")
-    names = tuple(individuals.spellings), tuple(keypoints.spellings)
-    return LabelledImages(tuple(poses), *names, np.stack(list(poses.values())))
+        if any(cells[len(axes) :]):
+            raise row.error(f"{len(cells)} values under {len(axes)} columns")
+        if cells[0].lower() in levels or (len(cells) == 1 and cells[0].startswith("#")):
+            continue
+        cells += [""] * (len(axes) - len(cells))
+        name = "/".join(map(unguarded, filter(None, cells[: kept[0]]))).replace("\\", "/")
+        if not name:
+            raise row.error("the row names neither an image nor a frame")
+        values = np.array(_numbers(row, columns, [cells[column] for column in kept]))
+        if name in rows and not np.array_equal(rows[name], values, equal_nan=True):
+            raise row.error(f"{name.rpartition('/')[2]} is labelled twice")
+        rows[name] = values
+    header = Header(unguarded(levels.get("scorer", [""] * len(axes))[kept[0]]), columns)
+    return Sheet(path, header, list(rows), np.array(list(rows.values())).reshape(-1, len(kept)))
 
 
-def _columns(
-    path: Path, header: dict[str, list[str]], individuals: Names, keypoints: Names
-) -> dict[tuple[int, int], dict[str, int]]:
-    """The x and y columns of each individual's keypoints, whose names are added as they come."""
-    columns: dict[tuple[int, int], dict[str, int]] = {}
-    for column, axis in enumerate(header["coords"][1:], 1):
-        if axis.lower() == "likelihood":
-            raise InputError(f"{path}: has likelihoods, so it holds predictions and not labels")
-        if axis.lower() in ("x", "y"):
-            animal = header["individuals"][column] if "individuals" in header else None
-            place = (
-                individuals.index(animal or DEFAULT_INDIVIDUAL),
-                keypoints.index(header["bodyparts"][column]),
-            )
-            if columns.setdefault(place, {}).setdefault(axis.lower(), column) != column:
-                raise InputError(f"{path}: '{header['bodyparts'][column]}' has two {axis} columns")
-    if not columns or any(len(axes) != 2 for axes in columns.values()):
-        raise InputError(f"{path}: every body part needs an x and a y in the coords row")
-    return columns
-
-
-def _read_header(path: Path, lines: Iterator[tuple[int, list[str]]]) -> dict[str, list[str]]:
+def _read_levels(path: Path, lines: Iterator[tuple[int, list[str]]]) -> dict[str, list[str]]:
     """The rows down to `coords`, by their first cell and padded to one length."""
-    header = {}
+    levels = {}
     for _, cells in lines:
-        header[cells[0].lower()] = cells
-        if {"bodyparts", "coords"} <= header.keys():
-            return {name: row + [""] * (len(cells) - len(row)) for name, row in header.items()}
-    raise InputError(f"{path}: expected header rows that start with bodyparts and coords")
+        levels[cells[0].lower()] = cells
+        if {"bodyparts", "coords"} <= levels.keys():
+            return {name: row + [""] * (len(cells) - len(row)) for name, row in levels.items()}
+    raise InputError(f"{path}: expected a header with rows that start with bodyparts and coords")
+
+
+def _numbers(row: Row, columns: tuple[Column, ...], cells: list[str]) -> list[float]:
+    # Predictions run to millions of plain numbers, which need none of a spreadsheet's spellings.
+    if row.separator != ";":
+        with suppress(ValueError):
+            values = [float(cell or "nan") for cell in cells]
+            if not any(map(math.isinf, values)):
+                return values
+    return [
+        Row(row.path, row.line, row.separator, {axis: cell}).number(axis)
+        for (_, _, axis), cell in zip(columns, cells, strict=True)
+    ]
+
+
+def write_labels(path: Path, sheet: Sheet) -> None:
+    """Write a `CollectedData` file, with every digit of its values."""
+    rows = (
+        [
+            *name.split("/"),
+            *(value if math.isnan(value) else Decimal(repr(value)) for value in values),
+        ]
+        for name, values in zip(sheet.index, sheet.values.tolist(), strict=True)
+    )
+    _write(path, sheet.header, rows, index_columns=3)
+
+
+def write_tracks(path: Path, chunks: Iterable[Tracks], prompt: Prompt, video: VideoFacts) -> None:
+    """Write predictions, with a row for every frame of the video."""
+    rows = (
+        [frame, *row]
+        for frames, values in tracks_values(chunks, prompt, video.frame_count)
+        for frame, row in zip(frames.tolist(), values.tolist(), strict=True)
+    )
+    _write(path, tracks_header(prompt), rows, index_columns=1)
+
+
+def _write(path: Path, header: Header, rows: Iterable[list], index_columns: int) -> None:
+    blanks = [""] * (index_columns - 1)
+    first, *others = ([level, *blanks, *names] for level, names in header.levels.items())
+    write_rows(path, first, chain(others, rows))

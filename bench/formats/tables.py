@@ -43,8 +43,7 @@ class Row:
 
     def text(self, column: str) -> str:
         """The cell, less the guard that `as_text` adds. Empty if there is no such column."""
-        cell = self.cells.get(column, "")
-        return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
+        return unguarded(self.cells.get(column, ""))
 
     def number(self, column: str) -> float:
         """The cell as a finite number, with either decimal mark. NaN if it is blank."""
@@ -82,7 +81,7 @@ class Row:
 
 def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
     """Yield the rows under the first line that names all the columns, skipping empty ones."""
-    text = _read_text(path)
+    text = read_text(path)
     separator, header_line, header = _find_header(path, text, columns)
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise InputError(f"{path}, line {header_line}: two columns are named '{twice[0]}'")
@@ -102,7 +101,7 @@ def read_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
 
 def read_cells(path: Path, word: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
     """The separator that ends a line's first `word`, and the numbered lines that hold cells."""
-    text = _read_text(path)
+    text = read_text(path)
     start = re.search(rf'^ *"?{word}"? *([,;\t|])', text, re.IGNORECASE | re.MULTILINE)
     if start is None:
         raise InputError(f"{path}: expected a header row that starts with {word}")
@@ -113,7 +112,7 @@ def write_rows(path: Path, columns: Sequence[str], rows: Iterable[Sequence[Any]]
     """Write a CSV atomically. Text stays text, and NaN is left blank."""
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
+        writer.writerow(map(as_text, columns))
         writer.writerows(map(_cell, row) for row in rows)
 
 
@@ -134,7 +133,13 @@ def as_text(name: str) -> str:
     return f"'{name}" if name.startswith(_FORMULA_STARTS) else name
 
 
-def _read_text(path: Path) -> str:
+def unguarded(cell: str) -> str:
+    """Undo `as_text`."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def read_text(path: Path) -> str:
+    """A whole UTF-8 file, unless it is over the limit."""
     try:
         if path.stat().st_size > MAX_LABEL_BYTES:
             raise InputError(f"{path}: over the limit of {MAX_LABEL_BYTES // 2**20} MB")

@@ -5,7 +5,9 @@ from typing import Literal
 
 from faunabench.bench.core import InputError, Size
 
-REFERENCES = ("first", "middle")
+EACH = "each"
+"""The reference under which each labelled frame is prompted, and the next is scored."""
+REFERENCES = ("first", "middle", EACH)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,14 @@ from faunabench.bench.core import Prompt
 _NOTHING_IN_COMMON = 1e9
 
 
+def pair_poses(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Positions in two sets of (animals, keypoints, 2) poses, paired for the least distance."""
+    distances = np.linalg.norm(first[:, None] - second, axis=-1)
+    shared = np.isfinite(distances)
+    mean = distances.sum(axis=-1, where=shared) / shared.sum(axis=-1).clip(min=1)
+    return linear_sum_assignment(np.where(shared.any(axis=-1), mean, _NOTHING_IN_COMMON))
+
+
 def link_poses(
     poses: Mapping[int, Sequence[np.ndarray]], prompt: Prompt
 ) -> dict[tuple[int, int], np.ndarray]:
@@ -28,11 +36,7 @@ def link_poses(
         latest = prompt.points[rows, animals]
         for frame in frames:
             candidates = np.array(poses[frame])
-            distances = np.linalg.norm(latest[:, None] - candidates, axis=-1)
-            shared = np.isfinite(distances).sum(axis=-1)
-            mean = np.nansum(distances, axis=-1) / shared.clip(min=1)
-            pairs = linear_sum_assignment(np.where(shared, mean, _NOTHING_IN_COMMON))
-            for index, choice in zip(*pairs, strict=True):
+            for index, choice in zip(*pair_poses(latest, candidates), strict=True):
                 pose = linked[frame, int(animals[index])] = candidates[choice]
                 # An animal that is prompted later is looked for at its mark until then.
                 if frame < first or frame > starts[index]:

@@ -1,17 +1,19 @@
 """Choosing the boards of a command: datasets, protocols and reference frames."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets.catalogue import locate, read_dataset
 from faunabench.bench.datasets.clips import Dataset
+from faunabench.bench.datasets.layouts import LAYOUTS
 from faunabench.bench.datasets.midpoints import with_midpoints
 from faunabench.bench.formats.places import ClipOutline
-from faunabench.bench.runtime.progress import Progress
+from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.scoring.evaluator import Evaluator
-from faunabench.bench.scoring.protocols import find_protocol
+from faunabench.bench.scoring.protocols import EACH, find_protocol
 
 Names = str | Sequence[str]
 Sources = str | Path | Sequence[str | Path]
@@ -45,7 +47,10 @@ def choose_boards(
     midpoints: Names = (),
     trust_predictions: bool = False,
 ) -> list[Evaluator]:
-    """An evaluator for each dataset, protocol and reference frame."""
+    """An evaluator for each dataset, protocol and reference frame.
+
+    Without `references`, the first frame is prompted and, in a lab's own labels, each frame too.
+    """
     sources = listed(datasets)
     chosen = dict.fromkeys(map(find_protocol, split_names(protocols)))
     frames = [name.lower() for name in split_names("first" if references is None else references)]
@@ -70,12 +75,37 @@ def choose_boards(
             dataset = replace(loaded[name].limited(limit), alias=alias)
             dataset = with_midpoints(dataset, split_names(midpoints))
             evaluators += [Evaluator(dataset, protocol, each) for each in frames]
+            if references is None and LAYOUTS[record.name].own:
+                # Neighbouring labelled frames may have no point in common.
+                with suppress(InputError):
+                    evaluators.append(Evaluator(dataset, protocol, EACH))
     return evaluators
+
+
+def choose_one_board(
+    dataset: str | Path,
+    protocol: str,
+    reference: str,
+    split: str | None,
+    limit: int | None,
+    progress: Progress,
+    trust_predictions: bool,
+) -> Evaluator:
+    """The board of a method that runs elsewhere."""
+    if len(split_names(protocol)) > 1 or len(split_names(reference)) > 1:
+        raise InputError("name one protocol and one reference frame")
+    if reference.strip().lower() == EACH:
+        raise InputError("with --reference each, the prompts would give the answers away")
+    return choose_boards(
+        dataset, protocol, reference, split, limit, progress, (), trust_predictions
+    )[0]
 
 
 def outlines(dataset: Dataset) -> list[ClipOutline]:
     """Every clip of the dataset's split, since a file may speak of those beyond `--limit`."""
-    whole = read_dataset(dataset.record, dataset.folder, dataset.split)
+    whole = read_dataset(
+        dataset.record, dataset.folder, dataset.split, SILENT, dataset.trusted_predictions
+    )
     return [
         ClipOutline(clip.name, clip.frames, tuple(animal.name for animal in clip.animals))
         for clip in whole.clips

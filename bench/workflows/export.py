@@ -13,7 +13,7 @@ from faunabench.bench.formats.prompt_csv import write_prompt
 from faunabench.bench.formats.tables import write_rows
 from faunabench.bench.runtime.files import atomic_path, file_name, write_json
 from faunabench.bench.runtime.progress import SILENT, Advance, Progress
-from faunabench.bench.workflows.boards import choose_boards, outlines
+from faunabench.bench.workflows.boards import choose_one_board, outlines
 
 
 def export_dataset(
@@ -25,6 +25,7 @@ def export_dataset(
     split: str | None = None,
     limit: int | None = None,
     pictures: bool = True,
+    trust_predictions: bool = False,
     progress: Progress = SILENT,
 ) -> Path:
     """Write all that a tracker is given. The arguments not listed here are those of `run`.
@@ -36,9 +37,9 @@ def export_dataset(
     folder = Path(out).resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{out} exists and is not an empty folder; name another")
-    evaluator, *others = choose_boards(dataset, protocol, reference, split, limit, progress)
-    if others:
-        raise InputError("name one protocol and one reference frame")
+    evaluator = choose_one_board(
+        dataset, protocol, reference, split, limit, progress, trust_predictions
+    )
     tasks = evaluator.tasks
     places = {clip: f"clips/{file_name(clip)}" for clip in tasks}
     total = sum(len(task.frames.numbers) for task in tasks.values())

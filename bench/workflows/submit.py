@@ -16,7 +16,7 @@ from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.results import NO_BOXES, TRUE_BOXES
 from faunabench.bench.tracking.linking import link_poses
-from faunabench.bench.workflows.boards import choose_boards, outlines
+from faunabench.bench.workflows.boards import choose_one_board, outlines
 from faunabench.bench.workflows.publishing import Run, Standing, publish
 from faunabench.bench.workflows.reopening import reopen
 from faunabench.bench.workflows.run_folder import RunFolder
@@ -37,6 +37,7 @@ def submit(
     boxes: str = NO_BOXES,
     description: str = "",
     overwrite: bool = False,
+    trust_predictions: bool = False,
     progress: Progress = SILENT,
 ) -> Run:
     """Add a row to the folder's boards. The arguments not listed here are those of `run`.
@@ -54,9 +55,9 @@ def submit(
     path, name, folder = Path(file), name.strip(), RunFolder(Path(out))
     if not name or not name.isprintable():
         raise InputError("--name must be one line of text")
-    evaluator, *others = choose_boards(dataset, protocol, reference, split, limit, progress)
-    if others:
-        raise InputError("name one protocol and one reference frame: those of the export")
+    evaluator = choose_one_board(
+        dataset, protocol, reference, split, limit, progress, trust_predictions
+    )
     standings, cards, provenance, suite = reopen(folder)
     if any(card.name == name for card in cards):
         raise InputError(f"{folder.path} has a method named {name}; choose another --name")

@@ -1,1 +1,2 @@
-description: The labelled frames of a DeepLabCut project
+description: The labelled frames of a DeepLabCut or Lightning Pose project
+default_split: video

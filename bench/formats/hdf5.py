@@ -1,0 +1,60 @@
+"""Opening HDF5 files, which DeepLabCut and SLEAP both use."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from faunabench.bench.core import InputError
+from faunabench.bench.core.errors import describe
+from faunabench.bench.core.limits import MAX_LABEL_BYTES
+from faunabench.bench.runtime.files import atomic_path
+
+_CHUNK_BYTES = 2**16
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[h5py.File]:
+    """The open file. Whatever is missing from it or damaged becomes an InputError."""
+    try:
+        with h5py.File(path, "r") as file:
+            yield file
+    except InputError:
+        raise
+    except (OSError, LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
+        raise InputError(f"{path}: cannot be read as {kind} ({describe(error)})") from error
+
+
+def load(dataset: h5py.Dataset) -> np.ndarray:
+    """A whole array, unless it is over the limit."""
+    check_size(dataset)
+    return dataset[()]
+
+
+def check_size(dataset: h5py.Dataset) -> None:
+    """Refuse an array that is too large, as one in a small compressed file can be."""
+    if dataset.nbytes > MAX_LABEL_BYTES:
+        raise InputError(f"{dataset.file.filename}: over the limit of {MAX_LABEL_BYTES >> 20} MB")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[h5py.File]:
+    """A new file, which takes its place only once it is whole."""
+    # Through Python's own file, a full disk is an OSError like any other.
+    with atomic_path(path) as scratch, scratch.open("w+b") as raw, h5py.File(raw, "w") as file:
+        yield file
+
+
+def append(group: h5py.Group, name: str, rows: np.ndarray) -> None:
+    """Add rows to an array, which is made if need be."""
+    if name not in group:
+        shape = rows.shape[1:]
+        length = max(1, _CHUNK_BYTES // (rows.itemsize * int(np.prod(shape))))
+        group.create_dataset(
+            name, (0, *shape), rows.dtype, maxshape=(None, *shape), chunks=(length, *shape)
+        )
+    dataset = group[name]
+    dataset.resize(len(dataset) + len(rows), axis=0)
+    dataset[len(dataset) - len(rows) :] = rows

@@ -1,0 +1,2 @@
+description: Videos with DeepLabCut's predictions
+default_split: video

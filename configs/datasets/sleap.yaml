@@ -1,0 +1,2 @@
+description: The labelled frames of a SLEAP file
+default_split: video

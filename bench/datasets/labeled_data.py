@@ -206,7 +206,8 @@ def _image_names(target: _Target, frames: Frames, numbers: list[int]) -> dict[in
         return {frame: frames.paths[frame].name for frame in numbers}
     there = [path.name for path in list_images(target.folder)] if target.folder.is_dir() else []
     known = {frame_number(name): name for name in (*there, *target.rows)}
-    digits = len(str(len(frames) - 1))
+    padded = (len(name.partition(".")[0]) - len("img") for name in there if name.startswith("img"))
+    digits = max([len(str(len(frames) - 1)), *padded])
     return {frame: known.get(frame, f"img{frame:0{digits}d}.png") for frame in numbers}
 
 

@@ -120,6 +120,7 @@ def build_dataset(
             f"Trackers go through {between:,} frames of source video between the labelled ones. "
             "With --split all they see only the labelled frames, which is quicker."
         )
+        request.progress.note(notes[-1])
     return Dataset(
         request.record,
         root,

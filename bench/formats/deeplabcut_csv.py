@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -95,7 +95,9 @@ def write_tracks(path: Path, chunks: Iterable[Tracks], prompt: Prompt, video: Vi
     _write(path, tracks_header(prompt), rows, index_columns=1)
 
 
-def _write(path: Path, header: Header, rows: Iterable[list], index_columns: int) -> None:
+def _write(path: Path, header: Header, rows: Iterator[list], index_columns: int) -> None:
     blanks = [""] * (index_columns - 1)
     first, *others = ([level, *blanks, *names] for level, names in header.levels.items())
-    write_rows(path, first, chain(others, rows))
+    # pandas would take a blank first row for part of the header, and lose it.
+    top = [["NaN" if cell != cell else cell for cell in row] for row in islice(rows, 1)]
+    write_rows(path, first, chain(others, top, rows))

@@ -1,8 +1,10 @@
 """Opening HDF5 files, which DeepLabCut and SLEAP both use."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -42,9 +44,38 @@ def check_size(dataset: h5py.Dataset) -> None:
 @contextmanager
 def writing(path: Path) -> Iterator[h5py.File]:
     """A new file, which takes its place only once it is whole."""
-    # Through Python's own file, a full disk is an OSError like any other.
-    with atomic_path(path) as scratch, scratch.open("w+b") as raw, h5py.File(raw, "w") as file:
-        yield file
+    with atomic_path(path) as scratch, _Shielded(scratch, "w+") as raw:
+        try:
+            with h5py.File(raw, "w") as file:
+                yield file
+        finally:
+            if raw.failure:
+                raise raw.failure
+
+
+class _Shielded(io.FileIO):
+    """Keeps a full disk from HDF5, which crashes the process some time after a failed write."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        rest = whole = memoryview(data).cast("B")
+        with self._noting_failure():
+            while rest:
+                rest = rest[super().write(rest) :]
+        return len(whole)
+
+    def truncate(self, size: int | None = None) -> int:
+        with self._noting_failure():
+            super().truncate(size)
+        return size or 0
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = self.failure or error
 
 
 def append(group: h5py.Group, name: str, rows: np.ndarray) -> None:

@@ -103,9 +103,15 @@ def test_a_lone_animal_needs_no_track_and_zero_is_a_track(tmp_path):
 @pytest.mark.parametrize("tracks", [(None, None), (-1, -1), (0, None)])
 def test_untracked_animals_are_not_given_identities(tmp_path, tracks):
     annotations = [coco_annotation(n, track_id=track) for n in range(3) for track in tracks]
-    dataset = load(write_video(tmp_path, annotations))
-    assert dataset.stills
-    assert [(clip.video, len(clip.animals)) for clip in dataset.clips] == [("video0", 2)] * 3
+    (clip,) = load(write_video(tmp_path, annotations)).clips
+    assert (clip.identified, clip.labels.visible.shape[:2]) == (False, (3, 2))
+
+
+def test_beside_a_tracked_video_an_untracked_one_is_kept_as_stills(tmp_path):
+    images = [{"file_name": f"{n}.png", "video_id": n // 2} for n in range(4)]
+    annotations = [coco_annotation(n) for n in (0, 1, 2, 2, 3, 3)]
+    dataset = load(write_coco(tmp_path / "labels.json", images, annotations, pictures=tmp_path))
+    assert [len(clip.labels.frames) for clip in dataset.clips] == [2, 1, 1]
     assert "Several animals lack a track_id" in dataset.notes[0]
 
 

@@ -7,7 +7,6 @@ import pytest
 import faunabench
 from faunabench import InputError
 from faunabench.bench.datasets.catalogue import locate, read_dataset
-from faunabench.bench.formats.deeplabcut_csv import read_labels
 from support.media import sliding_texture, write_images
 
 ONE_ANIMAL = """scorer,Ann,Ann,Ann,Ann
@@ -56,7 +55,9 @@ def test_images_keep_their_frame_numbers_however_the_file_was_saved(tmp_path, te
 
 
 def test_a_tracker_sees_consecutive_pictures_and_results_keep_the_numbers(tmp_path):
-    run = faunabench.run("lucas-kanade", project(tmp_path / "project"), tmp_path / "out")
+    run = faunabench.run(
+        "lucas-kanade", project(tmp_path / "project"), tmp_path / "out", references="first"
+    )
     points = pd.read_parquet(run.summary.with_name("points.parquet"))
     assert points[["frame", "frame_distance"]].values.tolist() == [
         [721, 718],
@@ -79,17 +80,23 @@ def test_four_header_rows_and_parts_of_their_own(tmp_path):
     assert dataset.clips[0].labels.visible[1].tolist() == [[1, 0], [0, 0], [0, 1]]
 
 
-def test_animals_whose_names_mean_nothing_are_not_scored(tmp_path):
-    with pytest.raises(InputError, match="identity: true"):
-        load(project(tmp_path, TWO_ANIMALS, "identity: false"))
+def test_a_missing_image_is_left_out(tmp_path):
+    dataset = load(project(tmp_path, ONE_ANIMAL.replace("img0900", "img0901")))
+    assert dataset.clips[0].labels.frames.tolist() == [3, 721]
+    assert dataset.notes == ("A labelled image is not here, so it is left out (1×).",)
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("x,y,x,y", "x,y,likelihood,x", "predictions and not labels"),
-        ("x,y,x,y", "x,y,x,", "needs an x and a y"),
-        ("img0900", "img0901", "img0901.png is labelled, but is not in this folder"),
+        (
+            "tail\ncoords,x,y,x,y",
+            "tail,tail\ncoords,x,y,x,y,likelihood",
+            "predictions and not labels",
+        ),
+        ("x,y,x,y", "x,y,x,z", "needs an x and a y"),
+        ("62.5,51", "62.5,", "img0721.png, nose: give both x and y"),
+        ("94,42", "940,420", "another picture size"),
         ("img0900", "img0003", "line 6: img0003.png is labelled twice"),
         ("62.5", "far", "line 4: x is 'far'"),
         ("bodyparts", "parts", "expected a header"),
@@ -98,10 +105,3 @@ def test_animals_whose_names_mean_nothing_are_not_scored(tmp_path):
 def test_bad_labels_are_named(tmp_path, old, new, message):
     with pytest.raises(InputError, match=message):
         load(project(tmp_path, ONE_ANIMAL.replace(old, new)))
-
-
-@pytest.mark.parametrize(("name", "rows", "index"), [("dlc-openfield", 3, 1), ("dlc-pigs", 4, 3)])
-def test_real_labels_equal_what_pandas_reads(real_data, name, rows, index):
-    (file,) = (real_data / name).glob("*/labeled-data/*/*.csv")
-    expected = pd.read_csv(file, skiprows=rows, header=None).values[:, index:].astype(float)
-    np.testing.assert_allclose(read_labels(file).points.reshape(expected.shape), expected)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -27,7 +28,12 @@ SECONDS_BETWEEN_SAVES = 10.0
 
 def work_key(method: PreparedMethod, task: Task) -> str:
     """A digest of all that can change the answers, or the meaning of a saved state."""
-    return digest_values(method.identity, method.versions, digest_source(__name__), task_key(task))
+    return digest_values(method.identity, method.versions, _own_code(), task_key(task))
+
+
+@cache
+def _own_code() -> str:
+    return digest_source(__name__)
 
 
 @contextmanager
@@ -52,7 +58,9 @@ def tracked_to_disk(method: LoadedMethod, task: Task, progress: Progress) -> Ite
         except InputError:
             raise
         except Exception as error:
-            raise TrackerError(f"{name} failed: {describe(error)}") from error
+            cause = describe(error)
+            hint = ". Try shorter windows with --set max_frames=N." * ("memory" in cause.lower())
+            raise TrackerError(f"{name} failed: {cause}{hint}") from error
         yield TrackFile(journal.answers, task.wanted_frames, task.prompt.shape)
 
 

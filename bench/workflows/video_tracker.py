@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from faunabench.bench.core import InputError, Prompt, Task
 from faunabench.bench.execution.resuming import tracked_to_disk, work_key
 from faunabench.bench.execution.track_file import TrackFile
 from faunabench.bench.runtime.progress import Progress
+from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.fitting import covered_keypoints
+from faunabench.bench.tracking.preparation import PreparedMethod
 from faunabench.bench.tracking.session import LoadedMethod, loaded
 from faunabench.bench.workflows.boxes import choose_boxes
 from faunabench.bench.workflows.ready import MethodChoice, ready_method
@@ -19,13 +22,15 @@ class VideoTracker:
     """Close it to end its subprocesses."""
 
     def __init__(self, choice: MethodChoice, boxes: str | Path | None, progress: Progress) -> None:
-        source = choose_boxes(boxes, choice.device, choice.precision, choice.runtime)
-        self._prepared = ready_method(choice, progress)
+        choose = partial(choose_boxes, boxes, choice.device, choice.precision, choice.runtime)
+        source = choose() if boxes else None  # A mistake in it is found before any download.
+        self._prepared = _ready_in_windows(choice, progress)
         self.name, needs = self._prepared.record.name, self._prepared.record.needs
-        self._boxes = source if needs.boxes or (needs.optional_boxes and boxes) else None
+        used = needs.boxes or (needs.optional_boxes and boxes)
+        self._boxes = (source or choose()) if used else None
         if self._boxes:
-            progress.note(f"Boxes for {self.name}: {source.name}.")
-            self._prepared = source.equip(self._prepared, progress, download=True)
+            progress.note(f"Boxes for {self.name}: {self._boxes.name}.")
+            self._prepared = self._boxes.equip(self._prepared, progress, download=True)
         self._stack = ExitStack()
 
     def close(self) -> None:
@@ -61,3 +66,13 @@ class VideoTracker:
             if not covered:
                 raise InputError(text)
             progress.note(f"{text}.")
+
+
+def _ready_in_windows(choice: MethodChoice, progress: Progress) -> PreparedMethod:
+    """On a user's video any method may run in windows, so any takes `max_frames`."""
+    settings = dict(choice.settings)
+    length = settings.pop("max_frames", None)
+    if length is None or find_method(choice.name).accepts("max_frames"):
+        return ready_method(choice, progress)
+    prepared = ready_method(replace(choice, settings=settings), progress)
+    return replace(prepared, method=prepared.method.with_setting("max_frames", length))

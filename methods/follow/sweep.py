@@ -1,7 +1,7 @@
 """One pass over frames in either direction, with all animals, in memory of a fixed size."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _GPU_BATCH = 4
 
 
 @dataclass(frozen=True, eq=False)
-class _Row:
+class Row:
     """One frame's answers for all (animals, keypoints), before smoothing."""
 
     number: int
@@ -32,20 +32,38 @@ class _Row:
     visible: np.ndarray
 
 
+@dataclass(eq=False)
+class Memory:
+    """All that a sweep knows. Between two of its answers, another sweep can go on from it.
+
+    Attributes:
+        anchors: They are completed in place.
+        backwards: Which way the frames come.
+        seen: How many of them have been taken in.
+        rows: Those that wait for later frames.
+    """
+
+    anchors: Anchors
+    backwards: bool = False
+    seen: int = 0
+    animals: dict[int, Animal] = field(default_factory=dict)
+    rows: list[Row] = field(default_factory=list)
+
+
 class Sweep:
-    """Starts each animal afresh at each of its anchors, which it completes in place."""
+    """Starts each animal afresh at each of its anchors."""
 
     def __init__(
         self,
         backbone: Backbone,
         settings: Settings,
         shape: tuple[int, int],
-        anchors: Anchors,
+        memory: Memory,
         is_needed: Callable[[int, int], bool] = lambda frame, animal: True,
     ) -> None:
         self._backbone, self._settings, self._shape = backbone, settings, shape
-        self._anchors, self._is_needed = anchors, is_needed
-        self._animals: dict[int, Animal] = {}
+        self._memory, self._is_needed = memory, is_needed
+        self._anchors, self._animals = memory.anchors, memory.animals
         on_cpu = backbone.device.type == "cpu"
         self._batch = 1 if settings.causal else settings.batch or (1 if on_cpu else _GPU_BATCH)
         self._crops_at_once = _CPU_CROPS if on_cpu else _GPU_CROPS
@@ -53,15 +71,14 @@ class Sweep:
     def run(self, frames: Iterable[Frame]) -> Iterator[Tracks]:
         """Yield every frame once, as soon as enough later ones have been seen."""
         delay = 0 if self._settings.causal else _LOOK_AHEAD
-        rows: list[_Row] = []
+        rows = self._memory.rows
         for chunk in self._chunks(frames):
             rows += self._advance(chunk)
+            self._memory.seen += len(chunk)
             if len(rows) > 2 * delay:
-                ready = len(rows) - delay
-                yield _tracks(rows, ready)
-                del rows[:ready]
+                yield _take_tracks(rows, len(rows) - delay)
         if rows:
-            yield _tracks(rows, len(rows))
+            yield _take_tracks(rows, len(rows))
 
     def _chunks(self, frames: Iterable[Frame]) -> Iterator[list[Frame]]:
         """Runs of frames whose crops can be planned together: none goes past an anchor."""
@@ -74,7 +91,7 @@ class Sweep:
         if chunk:
             yield chunk
 
-    def _advance(self, chunk: list[Frame]) -> Iterator[_Row]:
+    def _advance(self, chunk: list[Frame]) -> Iterator[Row]:
         requests = {
             (frame.number, index): (frame.picture, animal.locator.plan(steps))
             for steps, frame in enumerate(chunk, 1)
@@ -85,7 +102,8 @@ class Sweep:
         batches = (look(self._backbone, crops[at : at + size]) for at in range(0, len(crops), size))
         sights = dict(zip(requests, (sight for batch in batches for sight in batch), strict=True))
         for frame in chunk:
-            self._animals = {i: a for i, a in self._animals.items() if (frame.number, i) in sights}
+            for index in [each for each in self._animals if (frame.number, each) not in sights]:
+                del self._animals[index]
             for index, animal in self._animals.items():
                 rivals = [
                     each.locator.pose for each in self._animals.values() if each is not animal
@@ -110,7 +128,7 @@ class Sweep:
                 np.vstack([np.empty((0, 2)), *others]),
             )
 
-    def _row(self, number: int) -> _Row:
+    def _row(self, number: int) -> Row:
         points, predicted = np.full((2, *self._shape, 2), np.nan)
         carry, confidence = np.zeros((2, *self._shape))
         visible = np.zeros(self._shape, bool)
@@ -118,13 +136,14 @@ class Sweep:
             where, step = (index, animal.known), animal.step
             points[where], predicted[where], carry[where] = step.points, step.predicted, step.carry
             confidence[where], visible[where] = animal.confidence, animal.visible
-        return _Row(number, points, predicted, carry, confidence, visible)
+        return Row(number, points, predicted, carry, confidence, visible)
 
 
-def _tracks(rows: list[_Row], count: int) -> Tracks:
-    """The first `count` rows, smoothed with the help of the rest."""
+def _take_tracks(rows: list[Row], count: int) -> Tracks:
+    """Remove the first `count` rows, and give them smoothed with the help of the rest."""
     numbers, points, predicted, carry, confidence, visible = (
         np.array(column) for column in zip(*(vars(row).values() for row in rows), strict=True)
     )
+    del rows[:count]
     points = smooth(points, predicted, carry)
     return Tracks(numbers[:count], points[:count], confidence[:count], visible[:count])

@@ -1,7 +1,8 @@
 """`follow`: a sweep forwards from the prompts, and one backwards where that is nearer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import starmap
 from typing import Any
 
@@ -14,7 +15,8 @@ from faunabench.bench.runtime.networks import sparing_threads
 from faunabench.methods.backbones.interface import Backbone
 from faunabench.methods.follow.animal import Anchor, Frame
 from faunabench.methods.follow.settings import Settings
-from faunabench.methods.follow.sweep import Anchors, Sweep
+from faunabench.methods.follow.snapshots import freeze, thaw
+from faunabench.methods.follow.sweep import Anchors, Memory, Sweep
 
 
 class Follow:
@@ -24,23 +26,36 @@ class Follow:
         self._backbone, self._compute, self._settings = backbone, compute, Settings(**settings)
 
     def track(self, task: Task) -> Iterator[Tracks]:
-        prompt, anchors = task.prompt, _anchors(task.prompt)
-        forwards = np.arange(prompt.frames[0], len(task.frames))
-        backbone = self._backbone.for_species(prompt.species)
-        sweep = Sweep(backbone, self._settings, prompt.shape, anchors)
-        yield from self._run(sweep, _frames(task, forwards))
+        return (step for step in self.resume(task, None) if isinstance(step, Tracks))
 
-        share = _BackwardShare(prompt, self._settings.causal)
-        sweep = Sweep(backbone, self._settings, prompt.shape, anchors, share.is_needed)
-        for tracks in self._run(sweep, _frames(task, share.frames())):
+    def resume(self, task: Task, state: bytes | None) -> Iterator[Tracks | Callable[[], bytes]]:
+        """Track from the start or from a saved state, and offer to save it after each answer."""
+        prompt, share = task.prompt, _BackwardShare(task.prompt, self._settings.causal)
+        parts = self._backbone.for_species(prompt.species), self._settings
+        memory = thaw(state, parts) if state else Memory(_anchors(prompt))
+        if not memory.backwards:
+            forwards = np.arange(prompt.frames[0] + memory.seen, len(task.frames))
+            for tracks in self._run(Sweep(*parts, prompt.shape, memory), _frames(task, forwards)):
+                yield tracks
+                yield partial(freeze, memory, parts)
+            memory = Memory(memory.anchors, backwards=True)
+
+        sweep = Sweep(*parts, prompt.shape, memory, share.is_needed)
+        for tracks in self._run(sweep, _frames(task, share.frames()[memory.seen :])):
             tracks.points[~share.answers(tracks.frames)] = np.nan
             yield tracks
+            yield partial(freeze, memory, parts)
+
+    def workload(self, task: Task) -> int:
+        """The frames of both sweeps."""
+        backwards = _BackwardShare(task.prompt, self._settings.causal).frames()
+        return len(task.frames) - int(task.prompt.frames[0]) + len(backwards)
 
     def stream(self, pictures: Iterable[np.ndarray], prompt: Prompt) -> Iterator[Tracks]:
         """Answer each picture before the next is read."""
         settings = replace(self._settings, causal=True)
         backbone = self._backbone.for_species(prompt.species)
-        sweep = Sweep(backbone, settings, prompt.shape, _anchors(prompt))
+        sweep = Sweep(backbone, settings, prompt.shape, Memory(_anchors(prompt)))
         return self._run(sweep, starmap(Frame, enumerate(pictures)))
 
     def _run(self, sweep: Sweep, frames: Iterable[Frame]) -> Iterator[Tracks]:

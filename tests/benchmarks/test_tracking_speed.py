@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -41,18 +39,3 @@ def video_and_prompt(folder, count, frame):
 def test_a_video_file_to_a_csv(per_frame, tmp_path, count, start):
     files = video_and_prompt(tmp_path, count, 0 if start == "first" else count - 1)
     per_frame(lambda: len(faunabench.track(*files, method="lucas-kanade", overwrite=True)))
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("count", [200, 2000])
-def test_follows_peak_memory(benchmark, dinov2_weights, tmp_path, capsys, count):
-    video, prompt, out = video_and_prompt(tmp_path, count, frame=0)
-    code = (
-        "import sys, faunabench; faunabench.track(*sys.argv[1:], method='follow-fast');"
-        "status = open('/proc/self/status').read(); print(status.split('VmHWM:')[1].split()[0])"
-    )
-    peak = benchmark.pedantic(
-        subprocess.check_output, [[sys.executable, "-c", code, video, prompt, out]]
-    )
-    with capsys.disabled():
-        print(f"\nfollow-fast on {count} frames peaks at {int(peak) // 1024} MB")

@@ -32,7 +32,7 @@ def sliding_texture(count, size=(160, 112), step=(2, 1)):
 def write_video(path, pictures, codec="libx264", times=None, rotation=0, options=None):
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream(codec, rate=25)
-        stream.height, stream.width = pictures.shape[1:3]
+        stream.height, stream.width = pictures[0].shape[:2]
         stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         stream.codec_context.gop_size = 12
         if codec in ("libx264", "mpeg4", "mpeg2video"):

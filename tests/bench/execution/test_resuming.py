@@ -2,16 +2,21 @@ import subprocess
 import sys
 import tracemalloc
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 import faunabench
-from faunabench import Prompt
+from faunabench import Compute, Prompt, Task, open_frames
 from faunabench.bench.execution import resuming
 from faunabench.bench.media import video_index
 from faunabench.bench.tracking import bookmarks
+from faunabench.bench.tracking.discovery import find_method
+from faunabench.methods.backbones.interface import Backbone
+from faunabench.methods.follow.tracker import Follow
 from support.commands import Notes
 from support.media import sliding_texture, write_video
 from support.trackers import write_tracker
@@ -149,3 +154,28 @@ def test_answers_do_not_pile_up_in_memory(own_cache, tmp_path, monkeypatch):
 
     faunabench.track_videos(video, None, tmp_path / "a.csv", method="static", last=0)
     assert peak(3000) < 1.1 * peak(600)
+
+
+@pytest.mark.parametrize("batch", [1, 3])
+def test_follow_goes_on_exactly_as_one_unbroken_sweep(batch):
+    class ColourPatches(Backbone):
+        stride, device = 6, torch.device("cpu")
+
+        def features(self, pictures):
+            return (
+                torch.as_tensor(pictures).float().unfold(1, 6, 6).unfold(2, 6, 6).flatten(3) - 127
+            )
+
+    def outcome(steps):
+        return [each.points.tobytes() + each.confidence.tobytes() for each in steps]
+
+    settings = find_method("follow").record.settings | {"patches": 64, "batch": batch}
+    task = Task(open_frames(PICTURES), replace(PROMPT, frames=[25, 40]))
+    steps = Follow(ColourPatches(), Compute(), **settings).resume(task, None)
+    chunks, states = zip(*((tracks, next(steps)()) for tracks in steps), strict=True)
+    other = Follow(ColourPatches(), Compute(), **settings)
+    assert sum(map(len, chunks)) == other.workload(task)
+    assert len(states) == 4  # Within each sweep, and after it.
+    for done, state in enumerate(states, 1):
+        rest = [step for step in other.resume(task, state) if not callable(step)]
+        assert outcome(rest) == outcome(chunks[done:])

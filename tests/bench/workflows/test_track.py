@@ -226,3 +226,21 @@ def test_an_overlay_of_an_odd_size_plays_in_chromium(browser, tmp_path, own_cach
         page.wait_for_function("document.querySelector('video').ended")
         facts = "v => [v.videoWidth, v.videoHeight, v.duration]"
         assert page.eval_on_selector("video", facts) == [162, 114, pytest.approx(0.2)]
+
+
+def test_labels_made_before_a_video_was_turned_are_refused(track, tmp_path, capsys):
+    write_video(tmp_path / "a.mp4", sliding_texture(9))
+    assert track("--format", "coco", video="a.mp4", out="labels.json").status == 0
+    write_video(tmp_path / "a.mp4", sliding_texture(9), rotation=90)
+    result = bench(capsys, "track", "a.mp4", "--prompt", "labels.json", "--out", "turned.csv")
+    assert result.status == 2
+    assert all(each in result.err for each in ("labels.json", "160×112", "112×160")), result.err
+
+
+def test_a_tracker_that_runs_out_of_memory_finishes_in_the_windows_suggested(tmp_path, own_cache):
+    method = write_tracker(tmp_path, "if len(task.frames) > 200: raise MemoryError")
+    video, prompt = np.zeros((3000, 4, 4, 3), np.uint8), {"nose": (1, 2)}
+    with pytest.raises(faunabench.TrackerError, match="--set max_frames="):
+        faunabench.track(video, prompt, method=method)
+    tracks = faunabench.track(video, prompt, method=method, settings={"max_frames": 200})
+    assert tracks.points.reshape(-1, 2).tolist() == [[1, 2]] * 3000

@@ -76,6 +76,9 @@ def run(
     trust_predictions: Annotated[
         bool, typer.Option("--trust-predictions", help="Let predictions stand as the truth.")
     ] = False,
+    publish_media: Annotated[
+        bool, typer.Option("--publish-media", help="Put the footage into the site itself.")
+    ] = False,
     settings: Settings = None,
     device: Device = "auto",
     precision: Precision = "auto",
@@ -88,6 +91,7 @@ def run(
     options: dict[str, Any] = {
         "split": split,
         "limit": limit,
+        "publish_media": publish_media,
         "train_on": train_on or (),
         "settings": parse_settings(settings),
         "device": device,

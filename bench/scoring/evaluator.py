@@ -56,7 +56,7 @@ class Evaluator:
         self.dataset = dataset
         self.protocol = protocol
         self.reference = reference
-        self._tallies: dict[str, Tally] = {}
+        self._tallies: dict[str | None, Tally] = {}
         self.trials = make_trials(dataset, protocol, reference)
         if not self.trials:
             raise InputError(
@@ -73,6 +73,11 @@ class Evaluator:
         return {trial.clip.name: trial.task for trial in self.trials}
 
     @property
+    def metrics(self) -> list[str]:
+        """Those that the labels allow."""
+        return list(self.table.thresholds)
+
+    @property
     def keypoints(self) -> tuple[str, ...]:
         return self.trials[0].task.prompt.keypoints
 
@@ -85,14 +90,14 @@ class Evaluator:
         """The entry with other answers, such as those of one fold."""
         return replace(entry, predicted=self.predicted(tracks), tracks=tracks)
 
-    def scores_by(self, by: str, entry: Entry, metric: str) -> dict[str, Estimate]:
-        """The entry's score in each group of one kind, such as "family"."""
-        table, grouping = self.table, self.table.groups[by]
+    def scores_by(self, by: str | None, entry: Entry, metric: str) -> dict[str, Estimate]:
+        """The entry's score in each group of one kind, such as "family", or under "" in all."""
+        table, grouping = self.table, self.table.groups[by] if by else None
         if by not in self._tallies:
             self._tallies[by] = Tally(table, grouping, pooled=self.protocol.pooled)
         correct = table.correct(table.errors(entry.predicted), metric)
         scores = map(as_estimate, self._tallies[by].estimates(correct, metric))
-        return dict(zip(grouping.names, scores, strict=True))
+        return dict(zip(grouping.names if grouping else [""], scores, strict=True))
 
     def score(
         self, entries: Sequence[Entry], unavailable: Sequence[MethodUnavailableError] = ()

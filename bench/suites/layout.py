@@ -26,7 +26,8 @@ class Layout:
 
     @property
     def queries(self) -> list[Query]:
-        return [self.query(row, column) for row in self.rows for column in self.columns]
+        rows, columns = ([x for x in each if not x.average] for each in (self.rows, self.columns))
+        return [self.query(row, column) for row in rows for column in columns]
 
 
 def lay_out(
@@ -39,11 +40,13 @@ def lay_out(
     def spelled_out(lines: Sequence[Line], published_labels: Sequence[str]) -> Iterator[Line]:
         others = [label for label in published_labels if all(label != x.label for x in lines)]
         for line in lines:
-            if line.each == "group":
+            if line.each in ("group", "fold"):
+                query = common | line if line.each == "group" else common | Query(by="family")
                 start, _, end = line.label.partition("{}")
                 theirs = (x.removeprefix(start).removesuffix(end) for x in others)
-                for group in dict.fromkeys([*theirs, *groups(common | line)]):
-                    yield replace(line, label=start + group + end, group=group)
+                for group in dict.fromkeys([*theirs, *groups(query)]):
+                    place = Query(group=group) if line.each == "group" else Query(fold=group)
+                    yield replace(line, label=start + group + end) | place
             elif line.each == "method":
                 listed = {each.method for each in lines}
                 yield from (replace(line, label=x, method=x) for x in methods if x not in listed)

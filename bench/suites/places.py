@@ -8,6 +8,7 @@ from pathlib import Path
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets.catalogue import DEFAULT_DATASET, locate, read_dataset, split_names
 from faunabench.bench.datasets.clips import Dataset, DatasetRecord
+from faunabench.bench.datasets.families import check_holdout, of_families
 from faunabench.bench.datasets.midpoints import with_midpoints
 from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.scoring.evaluator import Evaluator
@@ -16,7 +17,7 @@ from faunabench.bench.suites.figures import FRAME_INDEX, grouping
 from faunabench.bench.suites.records import Query, Suite
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Source:
     record: DatasetRecord
     folder: Path
@@ -54,6 +55,7 @@ class Places:
             self._sources[place] = source
             del self.absent[place]
         self._names: set[str] = set()
+        self._splits = cache(lambda source: split_names(source.record, source.folder))
         self._dataset, self._evaluator = cache(self._read), cache(self._make_evaluator)
         for place in self._sources:
             self._dataset(place, self._split_for(place, None))
@@ -72,7 +74,20 @@ class Places:
         split = self._split_for(place, query.split)
         if query.split and split != query.split and not self._split:
             return f"{self._sources[place].record.name} has no split {query.split}"
-        return self._evaluator(place, split, query.protocol, query.reference, query.midpoints or ())
+        board = Query(
+            dataset=place,
+            split=split,
+            protocol=query.protocol,
+            reference=query.reference,
+            midpoints=query.midpoints,
+            families=None if place in self.stand_ins else query.families,
+            holdout=query.holdout or None,
+            training_split=query.training_split,
+        )
+        source = self._sources[place]
+        if board.training_split and board.training_split not in self._splits(source):
+            return f"{source.record.name} has no split {board.training_split}"
+        return self._evaluator(board)
 
     def groups(self, query: Query) -> Sequence[str]:
         """The data's groups, of the kind that the query names."""
@@ -94,7 +109,7 @@ class Places:
 
     def _split_for(self, place: str, asked: str | None) -> str | None:
         source = self._sources[place]
-        present = split_names(source.record, source.folder)
+        present = self._splits(source)
         wishes = (asked, self._suite.datasets[place])
         return self._split or next((each for each in wishes if each in present), None)
 
@@ -104,13 +119,19 @@ class Places:
         names = dataset.name, f"{dataset.name}-{dataset.split}", f"{dataset.name}-for-{place}"
         alias = next(name for name in names if name not in self._names)
         self._names.add(alias)
-        return replace(dataset.limited(self._limit), alias=alias)
+        return replace(dataset, alias=alias)
 
-    def _make_evaluator(
-        self, place: str, split: str, protocol: str, reference: str, midpoints: tuple[str, ...]
-    ) -> Evaluator | str:
-        dataset, rules = self._dataset(place, split), find_protocol(protocol)
+    def _make_evaluator(self, board: Query) -> Evaluator | str:
+        """Boards that differ in their training get names of their own."""
+        dataset, protocol = self._dataset(board.dataset, board.split), board.protocol or ""
+        marks = ["folds"] * bool(board.holdout) + list(filter(None, [board.training_split]))
+        rules = find_protocol(protocol)
         try:
-            return Evaluator(with_midpoints(dataset, midpoints), rules, reference)
+            dataset = of_families(dataset, board.families or ()).limited(self._limit)
+            check_holdout("family" if board.holdout else None, [dataset])
+            dataset = replace(dataset, alias="+".join([dataset.name, *marks]))
+            return Evaluator(
+                with_midpoints(dataset, board.midpoints or ()), rules, board.reference or ""
+            )
         except InputError as error:
             return str(error)

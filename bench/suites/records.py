@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from faunabench.bench.core import InputError
 from faunabench.bench.core.records import Record
 from faunabench.bench.runtime.configs import read_record, shipped
 
-Statistic = Literal["score", "keypoint mean", "video mean", "spread"]
+Statistic = Literal["score", "keypoint mean", "video mean", "spread", "group mean", "seen", "gap"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,11 +19,17 @@ class Query(Record):
         dataset: One of the suite's places for data.
         split: Used where the data has a split of this name, instead of the place's own.
         midpoints: Pairs of joints, as `a:b`, to track besides the skeleton.
+        families: On the paper's own data, score only the clips of these.
+        holdout: Whether each family is scored by a model that was trained without it.
+        fold: Take the model that was trained without this family, whichever family is scored.
+        training_split: What to train on, where the data has it.
+        settings: As for `--set`. Those of the table, the column and the row add up.
         boxes: As for `--boxes`. A method that cannot use boxes ignores it.
         by: The kind of group: "species", "family", "region", "keypoint" or "frame index".
         group: The one to score, if not all points.
         statistic: The protocol's score; the mean over keypoints; the mean over videos, with
-            their standard deviation; or the standard deviation over the groups.
+            their standard deviation; the standard deviation or the mean over the groups; a
+            family's mean under the models that saw it; or that less its score when unseen.
         reason: Why the cell cannot be measured.
     """
 
@@ -32,7 +38,12 @@ class Query(Record):
     protocol: str | None = None
     reference: str | None = None
     midpoints: tuple[str, ...] | None = None
+    families: tuple[str, ...] | None = None
+    holdout: bool | None = None
+    fold: str | None = None
+    training_split: str | None = None
     method: str | None = None
+    settings: tuple[str, ...] = ()
     boxes: str | None = None
     metric: str | None = None
     by: str | None = None
@@ -40,9 +51,10 @@ class Query(Record):
     statistic: Statistic | None = None
     reason: str | None = None
 
-    def __or__(self, other: "Query") -> "Query":
+    def __or__(self, other: "Query") -> Self:
         """This query with all that the other one sets."""
         values = {each.name: getattr(other, each.name) for each in fields(Query)}
+        values["settings"] = self.settings + other.settings
         return replace(self, **{name: each for name, each in values.items() if each is not None})
 
 
@@ -52,12 +64,14 @@ class Line(Query):
 
     Attributes:
         label: Its heading. With `each`, `{}` stands for the group or the method.
-        each: Repeat it for each group of the kind `by`, or for each method that the user named
-            and the table lacks.
+        each: Repeat it for each group of the kind `by`, for each held-out family, or for each
+            method that the user named and the table lacks.
+        average: Show the mean of the other rows' or columns' figures, once all are there.
     """
 
     label: str = "{}"
-    each: Literal["group", "method"] | None = None
+    each: Literal["group", "fold", "method"] | None = None
+    average: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from faunabench.bench.scoring.results import Cell, Table
+from faunabench.bench.scoring.results import Cell, Estimate, Table
 from faunabench.bench.suites.layout import Layout
 from faunabench.bench.suites.records import Line, PublishedTable, Query, TableRecord
 
@@ -17,14 +17,17 @@ def fill(
     published: PublishedTable,
     measure: Callable[[Query], Cell],
 ) -> Table:
-    """Measure each cell, a column at a time."""
-    cells = {
-        (row, column): replace(
-            measure(layout.query(row, column)), published=published.figure(row.label, column.label)
-        )
-        for column in layout.columns
-        for row in layout.rows
-    }
+    """Measure each cell, a column at a time. An average comes after the lines that it covers."""
+    cells: dict[tuple[Line, Line], Cell] = {}
+    for column in layout.columns:
+        for row in layout.rows:
+            if row.average:
+                cell = _mean([cells[each, column] for each in layout.rows if not each.average])
+            elif column.average:
+                cell = _mean([cells[row, each] for each in layout.columns if not each.average])
+            else:
+                cell = measure(layout.query(row, column))
+            cells[row, column] = replace(cell, published=published.figure(row.label, column.label))
     rows = layout.rows
     if record.extremes is not None:
         ours = {row: [cells[row, column].ours.value for column in layout.columns] for row in rows}
@@ -38,6 +41,18 @@ def fill(
         rows=[row.label for row in rows],
         columns=[column.label for column in layout.columns],
         cells=[[cells[row, column] for column in layout.columns] for row in rows],
+    )
+
+
+def _mean(cells: list[Cell]) -> Cell:
+    values = [cell.ours.value for cell in cells if cell.ours.value is not None]
+    if len(values) < len(cells):
+        return Cell(missing="an average needs all the figures that it covers")
+    return Cell(
+        ours=Estimate(float(np.mean(values))),
+        dataset=cells[0].dataset,
+        metric=cells[0].metric,
+        incomplete=any(cell.incomplete for cell in cells),
     )
 
 

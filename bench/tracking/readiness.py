@@ -112,9 +112,15 @@ def untrained_error(method: Method) -> MethodUnavailableError:
     )
 
 
+def trains_unasked(method: Method) -> bool:
+    """Whether it needs no training, or only a quick one."""
+    training = method.record.training
+    return training is None or training.unasked or not method.is_untrained
+
+
 def check_trains_unasked(method: Method) -> None:
-    """Raise that error, unless the method needs no training or only a quick one."""
-    if method.is_untrained and method.record.training and not method.record.training.unasked:
+    """Raise that error unless it does."""
+    if not trains_unasked(method):
         raise untrained_error(method)
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets.catalogue import DEFAULT_DATASET, locate, read_dataset, split_names
-from faunabench.bench.datasets.clips import UNKNOWN, Dataset, DatasetRecord
+from faunabench.bench.datasets.clips import Dataset, DatasetRecord
+from faunabench.bench.datasets.families import can_hold_out, families_in
 from faunabench.bench.runtime.progress import Progress
-from faunabench.bench.training.material import Material, Source, families_in
+from faunabench.bench.training.material import Material, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,21 +102,3 @@ class Syllabus:
         if key not in self._datasets:
             self._datasets[key] = read_dataset(record, folder, split, self._progress)
         return self._datasets[key]
-
-
-def can_hold_out(dataset: Dataset) -> bool:
-    """Whether every animal's family is known, and there are several."""
-    families = families_in(dataset.clips)
-    return len(families) > 1 and UNKNOWN not in families
-
-
-def check_holdout(holdout: str | None, datasets: Sequence[Dataset]) -> bool:
-    """Whether families are to be left out, if they can be."""
-    if holdout is None:
-        return False
-    if holdout.lower() != "family":
-        raise InputError(f"unknown holdout '{holdout}'; only family is offered")
-    for dataset in datasets:
-        if UNKNOWN in families_in(dataset.clips):
-            raise InputError(f"--holdout family: {dataset.name} has animals of unknown family")
-    return True

@@ -1,5 +1,6 @@
 """One training: a method, its data, and the folder in which the checkpoint is made."""
 
+import gc
 import json
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -107,6 +108,7 @@ class Job:
         if not self.is_done:
             self._train(progress)
             self.state_file.unlink(missing_ok=True)
+            gc.collect()  # The next fold loads a backbone of its own.
         return self.checkpoint
 
     def _train(self, progress: Progress) -> None:
@@ -122,7 +124,7 @@ class Job:
             division.lessons(each, pairs=training.pairs)
             for each in (division.training, division.validation)
         )
-        learner = self._learner()
+        learner = load_learner(self.prepared)
         _warn_of_a_small_cache(learner, own + spared, progress)
         with progress.stage(f"Preparing {title}", len(own + spared)) as advance:
             examples = learner.examples(own, advance, training=True)
@@ -159,17 +161,19 @@ class Job:
         metadata = {DESIGN_KEY: json.dumps(design), LINEAGE_KEY: json.dumps(asdict(lineage))}
         write_tensors(self.checkpoint, state.best, metadata)
 
-    def _learner(self) -> Learner:
-        blueprint, training = self.prepared.blueprint, self.training
-        settings = blueprint.settings | training.chosen.settings
-        try:
-            return replace(blueprint, loader=training.learner, settings=settings).build(
-                self.prepared.compute
-            )
-        except Exception as error:
-            raise MethodUnavailableError(
-                self.prepared.record.name, describe(error), "Check its code, settings and weights."
-            ) from error
+
+def load_learner(prepared: PreparedMethod) -> Learner:
+    """Import it and load its weights, or say why the method is unavailable."""
+    blueprint, training = prepared.blueprint, prepared.record.training
+    assert training
+    settings = blueprint.settings | training.chosen.settings
+    try:
+        return replace(blueprint, loader=training.learner, settings=settings).build(
+            prepared.compute
+        )
+    except Exception as error:
+        remedy = "Check its code, settings and weights."
+        raise MethodUnavailableError(prepared.record.name, describe(error), remedy) from error
 
 
 def _warn_of_a_small_cache(learner: Learner, lessons: list[Lesson], progress: Progress) -> None:

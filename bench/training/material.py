@@ -1,7 +1,7 @@
 """Choosing the clips that a method learns from, and those that pick its best epoch."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, zip_longest
@@ -11,6 +11,7 @@ import numpy as np
 from faunabench.bench.core.names import keypoint_meaning, match_keypoints
 from faunabench.bench.core.records import Preset
 from faunabench.bench.datasets.clips import UNKNOWN, Clip, Dataset, Labels
+from faunabench.bench.datasets.families import families_in
 from faunabench.bench.runtime.learning import Lesson
 from faunabench.bench.tracking.true_boxes import true_corners
 from faunabench.bench.training.warps import as_pair
@@ -99,11 +100,6 @@ class Division:
     def _places(self, dataset: Dataset) -> np.ndarray:
         found = match_keypoints(dataset.skeleton.names, self.keypoints)
         return np.array(list(found.values()))
-
-
-def families_in(clips: Iterable[Clip]) -> set[str]:
-    """Of all their animals."""
-    return {animal.family for clip in clips for animal in clip.animals}
 
 
 def _families_in_turn(clips: Sequence[Clip]) -> list[Clip]:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from faunabench.bench.runtime.devices import Compute
-from faunabench.bench.runtime.progress import Progress
+from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.tracking.methods import Method
 from faunabench.bench.tracking.preparation import PreparedMethod, prepare
-from faunabench.bench.tracking.readiness import check_trains_unasked
+from faunabench.bench.tracking.readiness import trains_unasked, untrained_error
 from faunabench.bench.workflows.boxes import BoxSource
 
 
@@ -18,24 +18,35 @@ class Contender:
     """A method and its boxes, under the name of its row.
 
     Attributes:
-        named: Whether the user asked for it, so that the run stops if it cannot take part.
-        may_train: Whether a long training is wanted although it was not named.
+        named: Whether the user asked for it, which allows a large download and a long training.
+        boxes_named: Likewise for its box tracker.
+        in_suite: A suite goes on without a method that was named and cannot take part on some
+            board, and shows one that was not named if its training is done.
     """
 
     name: str
     method: Method
     boxes: BoxSource | None
     named: bool
-    may_train: bool = False
+    boxes_named: bool = True
+    in_suite: bool = False
 
     def prepare(self, compute: Compute, progress: Progress, *, download: bool) -> PreparedMethod:
         """Its method under its own name, with its box tracker."""
+        if not (self.named or trains_unasked(self.method)):
+            if not self.in_suite:
+                raise untrained_error(self.method)
+            download, progress = False, SILENT
         prepared = prepare(self.method, compute, progress, named=self.named, download=download)
-        if not (self.named or self.may_train):
-            check_trains_unasked(self.method)
         record = replace(prepared.record, name=self.name)
         prepared = replace(prepared, method=replace(prepared.method, record=record))
         return self.boxes.equip(prepared, progress, download=download) if self.boxes else prepared
+
+    def check_may_train(self, part: PreparedMethod) -> None:
+        """Refuse a long training, of its method or of its box tracker, that was not asked for."""
+        is_own = part.record.name == self.name
+        if not (trains_unasked(part.method) or (self.named if is_own else self.boxes_named)):
+            raise untrained_error(self.method if is_own else part.method)
 
 
 def name_contenders(

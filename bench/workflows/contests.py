@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from faunabench.bench.core import MethodUnavailableError
+from faunabench.bench.datasets.families import families_in
 from faunabench.bench.execution.costs import tracking_cost
 from faunabench.bench.execution.schedule import Schedule
 from faunabench.bench.execution.units import WorkUnit
@@ -18,7 +19,6 @@ from faunabench.bench.tracking.preparation import PreparedMethod
 from faunabench.bench.training.courses import Course, Syllabus
 from faunabench.bench.training.guard import check_for_leaks, lineage_of
 from faunabench.bench.training.jobs import Job
-from faunabench.bench.training.material import families_in
 from faunabench.bench.training.trainer import Trainer, needs_training, parts_of, training_cost
 from faunabench.bench.workflows.contenders import Contender, Contest
 from faunabench.bench.workflows.entries import RowFacts, held_out_entry, tracked_entry
@@ -91,18 +91,14 @@ class Competition:
         for contender in self._contenders:
             with self._excusing(contests, contender):
                 self._ready[contender] = contender.prepare(compute, progress, download=not dry_run)
-        syllabus, jobs, later = Syllabus(train_on, progress), list[Job](), list[WorkUnit]()
+        self._syllabus = Syllabus(train_on, progress)
+        self._jobs: dict[Job, None] = {}
+        self._units_after_training: list[WorkUnit] = []
         for contest in contests:
             for contender in filter(self._ready.__contains__, contest.contenders):
                 with self._excusing([contest], contender):
-                    for heat in self._plan(contest, contender, syllabus):
-                        prepared = self._ready[contender]
-                        if pending := self._trainer.pending(prepared, heat.course.material):
-                            jobs += pending
-                            later += heat.units_for(prepared)
-                        else:
-                            self._start(heat)
-        progress.note(self._describe(list(dict.fromkeys(jobs)), later))
+                    self._plan(contest, contender)
+        progress.note(self._describe())
 
     def hold(self) -> list[Standing]:
         """Train and track all that is not stored yet. Returns a standing for each contest."""
@@ -132,13 +128,21 @@ class Competition:
     def provenance(self) -> dict[str, Any]:
         return describe_run([models[0] for x in self._ready if (models := self._models(x))])
 
-    def _plan(self, contest: Contest, contender: Contender, syllabus: Syllabus) -> list[_Heat]:
-        courses = [Course()]
-        if needs_training(self._ready[contender]):
+    def _plan(self, contest: Contest, contender: Contender) -> None:
+        prepared, courses = self._ready[contender], [Course()]
+        if needs_training(prepared):
             dataset, split = contest.evaluator.dataset, contest.training_split
-            courses = syllabus.courses(dataset, holdout=contest.holdout, split=split)
-        self._heats[contest, contender] = [_Heat(contest, contender, each) for each in courses]
-        return self._heats[contest, contender]
+            courses = self._syllabus.courses(dataset, holdout=contest.holdout, split=split)
+        heats = self._heats[contest, contender] = [_Heat(contest, contender, x) for x in courses]
+        for heat in heats:
+            jobs = self._trainer.pending(prepared, heat.course.material)
+            for job in jobs:
+                contender.check_may_train(job.prepared)
+            self._jobs |= dict.fromkeys(jobs)
+            if jobs:
+                self._units_after_training += heat.units_for(prepared)
+            else:
+                self._start(heat)
 
     def _start(self, heat: _Heat) -> None:
         if heat.model is None:
@@ -150,9 +154,9 @@ class Competition:
         heats = (x for at in places if at not in self._absent for x in self._heats.get(at, ()))
         return list({id(heat.model): heat.model for heat in heats if heat.model}.values())
 
-    def _describe(self, jobs: list[Job], later: list[WorkUnit]) -> str:
+    def _describe(self) -> str:
         """How much is reused, how much is left, and roughly what that will cost."""
-        pending = self._schedule.pending + later
+        pending, jobs = self._schedule.pending + self._units_after_training, list(self._jobs)
         reuse = f"Reusing {self._schedule.reused} of {self._schedule.reused + len(pending)} results"
         if not pending:
             return f"{reuse}; nothing to track."
@@ -166,7 +170,7 @@ class Competition:
         try:
             yield
         except MethodUnavailableError as error:
-            if contender.named:
+            if contender.named and not contender.in_suite:
                 raise
             if all(str(error) != str(each) for each in self._absent.values()):
                 self._progress.note(str(error))

@@ -6,11 +6,11 @@ from typing import Any
 
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets.catalogue import DEFAULT_DATASET
+from faunabench.bench.datasets.families import check_holdout
 from faunabench.bench.runtime.devices import choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.discovery import find_methods
 from faunabench.bench.tracking.methods import Method, apply_settings
-from faunabench.bench.training.courses import check_holdout
 from faunabench.bench.workflows.boards import Names, Sources, choose_boards, listed, split_names
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
 from faunabench.bench.workflows.contenders import Contest, name_contenders
@@ -32,6 +32,7 @@ def run(
     holdout: str | None = None,
     train_on: Sources = (),
     trust_predictions: bool = False,
+    publish_media: bool = False,
     boxes: Sources | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "auto",
@@ -55,6 +56,7 @@ def run(
         holdout: "family" scores each family with models that were trained without it.
         train_on: Further datasets that the trainable methods also learn from.
         trust_predictions: Whether a file of predictions may stand as the truth.
+        publish_media: Whether the footage that the site shows goes into `site` itself.
         boxes: For the methods that use them: "truth", a CSV file, or a method to track them.
             Each that is given makes a row, beside the plain one if the method can do without.
         settings: Changes to the methods' settings, by `key` or `method:key`.
@@ -90,7 +92,10 @@ def run(
     )
     if dry_run:
         return Run([], folder.summary, folder.page)
-    return publish(folder, competition.hold(), competition.cards, competition.provenance)
+    standings = competition.hold()
+    return publish(
+        folder, standings, competition.cards, competition.provenance, publish_media=publish_media
+    )
 
 
 def _with_baselines(names: list[str]) -> list[Method]:

@@ -10,7 +10,7 @@ from faunabench.bench.runtime.isolation.interpreter import Interpreter
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.methods import Method
-from faunabench.bench.tracking.preparation import compute_for, prepare
+from faunabench.bench.tracking.preparation import PreparedMethod, compute_for, prepare
 from faunabench.bench.tracking.readiness import weight_files
 from faunabench.bench.tracking.session import loaded
 from faunabench.bench.tracking.setups import (
@@ -21,6 +21,7 @@ from faunabench.bench.tracking.setups import (
     write_backbone_weights,
     write_setup,
 )
+from faunabench.bench.training.jobs import load_learner
 
 
 def setup(
@@ -66,18 +67,24 @@ def setup(
     if own != Setup() or own != before:
         write_setup(selected.record, own)
     prepared = prepare(selected, compute_for(selected), progress, named=True)
-    if selected.is_untrained:
-        progress.note(f"`bench train {selected.name}` trains it, as does naming it in `bench run`.")
-        return chosen
     try:
-        with loaded(prepared):
-            return chosen
+        _load_once(prepared, progress)
     except MethodUnavailableError:
         if backbone:
             write_backbone_weights(backbone, shared_before)
         if own.weights != before.weights:
             write_setup(selected.record, replace(own, weights=before.weights))
         raise
+    return chosen
+
+
+def _load_once(prepared: PreparedMethod, progress: Progress) -> None:
+    if prepared.method.is_untrained:
+        load_learner(prepared)
+        progress.note(f"Train it with `bench train {prepared.record.name}`, or name it in a run.")
+        return
+    with loaded(prepared):
+        pass
 
 
 def forget(method: str) -> None:

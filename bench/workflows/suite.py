@@ -18,6 +18,7 @@ from faunabench.bench.suites.records import Query, find_suite
 from faunabench.bench.suites.tables import fill
 from faunabench.bench.tracking.discovery import find_methods
 from faunabench.bench.tracking.methods import Method, apply_settings
+from faunabench.bench.tracking.readiness import check_ready
 from faunabench.bench.workflows.boards import Names, Sources, check_limit, listed, split_names
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
 from faunabench.bench.workflows.contenders import Contender, Contest, name_contenders
@@ -37,6 +38,7 @@ def run_suite(
     limit: int | None = None,
     boxes: str | Path | None = None,
     train_on: Sources = (),
+    publish_media: bool = False,
     settings: Mapping[str, Any] | None = None,
     device: str = "auto",
     precision: str = "auto",
@@ -74,6 +76,8 @@ def run_suite(
         asked = boxes if boxes and choice in (None, TRUE_BOXES) else choice
         return choose_boxes(asked, device, precision, runtime)
 
+    for method in named:
+        check_ready(selected[method.name], named=True)
     entrants = {
         query: (method, box_source(query.boxes) if _gets_boxes(method, query) else None)
         for query in queries
@@ -100,12 +104,31 @@ def run_suite(
             for name, layout in layouts.items()
         ],
     )
-    return publish(folder, standings, competition.cards, competition.provenance, report)
+    return publish(
+        folder,
+        standings,
+        competition.cards,
+        competition.provenance,
+        report,
+        publish_media=publish_media,
+    )
 
 
 def _gets_boxes(method: Method, query: Query) -> bool:
     needs = method.record.needs
     return needs.boxes or (needs.optional_boxes and query.boxes is not None)
+
+
+def _varied(contender: Contender, settings: tuple[str, ...], named: set[str]) -> Contender:
+    """The contender with a cell's settings, which its name then shows."""
+    changes = dict(each.partition("=")[::2] for each in settings)
+    return replace(
+        contender,
+        name=f"{contender.name} ({', '.join(settings)})" if settings else contender.name,
+        method=apply_settings([contender.method], changes)[0],
+        boxes_named=contender.boxes is not None and contender.boxes.name in named,
+        in_suite=True,
+    )
 
 
 @dataclass(frozen=True)
@@ -123,18 +146,25 @@ class _Cast:
         entrants: Mapping[Query, tuple[Method, BoxSource | None]],
         named: set[str],
     ) -> None:
-        distinct = {(method.name, boxes): (method, boxes) for method, boxes in entrants.values()}
-        named_apart = name_contenders(list(distinct.values()), named)
-        contenders = dict(zip(distinct, named_apart, strict=True))
         self._places = places
-        self._contenders = {
-            query: contenders[method.name, boxes] for query, (method, boxes) in entrants.items()
-        }
-        boards: dict[Evaluator, dict[Contender, None]] = defaultdict(dict)
+        self._contenders: dict[Query, Contender] = {}
+        for settings in dict.fromkeys(query.settings for query in entrants):
+            alike = {query: each for query, each in entrants.items() if query.settings == settings}
+            distinct = {(method.name, boxes): (method, boxes) for method, boxes in alike.values()}
+            plain = name_contenders(list(distinct.values()), named)
+            varied = dict(zip(distinct, (_varied(x, settings, named) for x in plain), strict=True))
+            self._contenders |= {
+                query: varied[x.name, boxes] for query, (x, boxes) in alike.items()
+            }
+        boards: dict[Evaluator, dict[Contender, Query]] = defaultdict(dict)
         for query in entrants:
             if isinstance(part := self.part(query), _Part):
-                boards[part.evaluator][part.contender] = None
-        self.contests = [Contest(evaluator, list(each)) for evaluator, each in boards.items()]
+                boards[part.evaluator][part.contender] = query
+        self.contests = [
+            Contest(evaluator, list(each), bool(query.holdout), query.training_split)
+            for evaluator, each in boards.items()
+            for query in list(each.values())[:1]
+        ]
 
     def part(self, query: Query) -> _Part | str:
         """Who answers it, or why nobody does."""

@@ -9,6 +9,7 @@ import yaml
 
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets.catalogue import DEFAULT_DATASET, locate
+from faunabench.bench.datasets.families import families_in
 from faunabench.bench.runtime.configs import shipped
 from faunabench.bench.runtime.files import check_writable, file_name, write_text
 from faunabench.bench.runtime.progress import SILENT, Progress
@@ -18,7 +19,6 @@ from faunabench.bench.tracking.preparation import compute_for, prepare
 from faunabench.bench.training.courses import Syllabus
 from faunabench.bench.training.jobs import Job
 from faunabench.bench.training.lineage import Lineage, read_lineage
-from faunabench.bench.training.material import families_in
 from faunabench.bench.workflows.boards import Sources, listed
 from faunabench.bench.workflows.provenance import method_card
 from faunabench.reports.site import render_site

@@ -71,27 +71,40 @@ tables:
 
   "6":
     title: The supervised route against pose estimators
-    common: {reason: faunabench does not train this method yet}
+    common: {boxes: truth}
     rows:
-      - {label: SimpleBaseline ResNet-50}
-      - {label: SimpleBaseline ResNet-101}
-      - {label: HRFormer-S}
-      - {label: HRFormer-B}
-      - {label: HRNet-W32}
-      - {label: HRNet-W48}
-      - {label: Supervised DINOv3}
-      - {label: Supervised Hyperfeatures}
+      - {label: SimpleBaseline ResNet-50, reason: &later faunabench does not train this method yet}
+      - {label: SimpleBaseline ResNet-101, reason: *later}
+      - {label: HRFormer-S, reason: *later}
+      - {label: HRFormer-B, reason: *later}
+      - {label: HRNet-W32, reason: *later}
+      - {label: HRNet-W48, reason: *later}
+      - {label: Supervised DINOv3, method: supervised-dinov3}
+      - {label: Supervised Hyperfeatures, method: supervised-hyperfeatures}
+      - {label: Supervised DINOv2-S, method: supervised-dinov2}
+      - {label: follow-trained, method: follow-trained}
     columns: *thresholds
 
   "7":
-    title: Leaving one family out, at pck@0.05img
+    title: The supervised route with one family left out, at pck@0.05img
+    note: The paper does not name the backbone; we take it to be Hyperfeatures.
+    common: &folds
+      method: supervised-hyperfeatures
+      holdout: true
+      families: [Canidae, Felidae, Hominidae, Cercopithecidae, Ursidae, Bovidae]
     rows:
-      - {label: "Without {}", each: group, by: family, reason: &later faunabench does not train this method yet}
-      - {label: Average seen, reason: *later}
-      - {label: Seen less unseen, reason: *later}
+      - &without {label: "Without {}", each: fold}
+      - &seen {label: Average seen, statistic: seen}
+      - &gap {label: Seen less unseen, statistic: gap}
       - {label: Training-free, method: match-hyperfeatures-species, boxes: truth}
-    columns:
+    columns: &families
       - {each: group, by: family}
+
+  7b:
+    title: The same with DINOv2-S
+    common: {<<: *folds, method: supervised-dinov2}
+    rows: [*without, *seen, *gap, {label: Training-free, method: match-dinov2, boxes: truth}]
+    columns: *families
 
   A2:
     title: By keypoint, at pck@0.05img

@@ -13,6 +13,7 @@ OURS = [
     name
     for name, method in known_methods().items()
     if method.record.loader.startswith("faunabench.methods")
+    and not method.record.training  # see test_trained.py
     and not (method.backbone and method.backbone.libraries)  # see test_backbone_methods.py
 ]
 MARKS = np.array([[[[60, 40], [100, 70], [np.nan, np.nan]], [[40, 75], [120, 35], [80, 55]]]])

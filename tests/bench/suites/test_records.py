@@ -19,7 +19,7 @@ def test_every_published_cell_has_a_config_or_a_reason(name):
         for row, values in figures.rows.items():
             for column, _ in zip(figures.columns, values, strict=True):
                 query, cells = layout.query(rows[row], columns[column]), cells + 1
-                if not query.reason:
+                if not (query.reason or rows[row].average or columns[column].average):
                     assert query.method in methods
                     assert query.metric in [x.name for x in PROTOCOLS[query.protocol].metrics]
     assert cells > 300

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import faunabench
 from support.commands import bench, read_summary
+from support.drifter import write_drifter
 from support.layouts import write_aptv2_tree, write_tigdog_tree
 from support.trackers import write_tracker
 
@@ -136,3 +139,19 @@ def test_midpoints_are_scored_and_a_submission_keeps_the_tables(small_dataset, t
     file = tmp_path / "answers.csv"
     file.write_text("clip,frame,individual,keypoint,x,y\ntest-000-dog,1,animal1,neck,20,30\n")
     assert faunabench.submit(file, "mine", small_dataset, out, protocol="squashed").suite == suite
+
+
+def test_the_table_of_folds_equals_the_boards_matrix(small_dataset, tmp_path, own_cache):
+    record = Path(write_drifter(tmp_path)).rename(tmp_path / "supervised-dinov2.yaml")
+    out = tmp_path / "out"
+    run = faunabench.run_suite(
+        "promptable-apt", small_dataset, out, methods=str(record), tables="7b"
+    )
+    matrix = next(each for each in run.boards[0].families if each.metric == "pck@0.05img")
+    rows = [f"Without {family}" for family in matrix.families] + [
+        "Average seen",
+        "Seen less unseen",
+    ]
+    shown = [[cell(run, "7b", row, name).ours.value for name in matrix.families] for row in rows]
+    scores = [[each.value for each in row] for row in matrix.scores]
+    np.testing.assert_allclose(shown, [*scores, matrix.seen, matrix.gaps])

@@ -10,8 +10,10 @@ from faunabench.bench.datasets.clips import Dataset, DatasetRecord
 from faunabench.bench.datasets.coco_clips import ClipBuilder, Place, Placer
 from faunabench.bench.datasets.coco_folder import json_ends
 from faunabench.bench.datasets.finder import Finder, path_parts
+from faunabench.bench.datasets.recordings import Request
 from faunabench.bench.formats.coco import Image, parse_coco, read_coco
 from faunabench.bench.runtime.configs import read_json
+from faunabench.bench.runtime.progress import SILENT
 
 ANIMAL_POSE_LABELS = "keypoints.json"
 _A_HORSE10_VIDEO = "labeled-data/BrownHorseinShadow"
@@ -42,7 +44,7 @@ def read_horse10(
 ) -> Dataset:
     """One clip for each video, made of the split's images under their frame numbers."""
     if not (only or _split_files(root, record.name)):
-        return deeplabcut.read_project(root, record, split)
+        return deeplabcut.read_project(root, Request(record, split, False, SILENT))
     finder = Finder(root / "labeled-data")
 
     def place(image: Image) -> Place:

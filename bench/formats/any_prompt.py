@@ -70,7 +70,7 @@ def _read_tables(
     if suffix in deeplabcut.H5_SUFFIXES:
         return deeplabcut.read_poses(path)
     start = read_text(path)[: 2**20]
-    if re.search(r'(?im)^ *"?coords"? *[,;\t|] *"?[x,;\t|]', start):
+    if re.search(r'(?im)^ *"?coords"? *[,;\t|] *"?[xy,;\t|]', start):
         return deeplabcut.read_poses(path)
     if suffix == ".txt" and not re.search(r"(?i)keypoint|bodypart", start):
         return _read_yolo_file(path, frames, frame)
@@ -115,8 +115,8 @@ def _of_video(
     tables: Sequence[PoseTable], name: str, images: dict[str, int], path: Path
 ) -> list[PoseTable]:
     """Those that are about the video, with its frame numbers."""
-    if not tables:
-        raise InputError(f"{path}: no keypoint is marked")
+    if not (tables := [table for table in tables if table.marked.any()]):
+        raise InputError(f"{path}: no keypoint is marked, or predicted with confidence")
     names = list(dict.fromkeys(table.video for table in tables))
     chosen = [table for table in tables if name and folded(table.video) == folded(name)]
     if not chosen and images:
@@ -159,10 +159,10 @@ def _with_picture_size(table: PoseTable) -> PoseTable:
 
 
 def _as_prompt(table: PoseTable, frames: Frames, frame: int | None) -> Prompt:
-    inside = ((table.points >= -1) & (table.points <= frames.size)).all(axis=-1)
+    inside = np.asarray(((table.points >= -1) & (table.points <= frames.size)).all(axis=-1))
     counts = inside.sum(axis=(1, 2))
     if not counts.any():
-        raise InputError(f"{table.file}: no keypoint is marked{' confidently' * table.predicted}")
+        raise InputError(f"{table.file}: no keypoint is inside the picture")
     rows = np.flatnonzero(counts)
     rows = rows[_rows_of(frame, table.frames[rows], table.file)]
     if table.predicted or not table.identified:

@@ -24,13 +24,14 @@ def read_sheet(path: Path) -> Sheet:
 def read_poses(path: Path) -> list[PoseTable]:
     """The poses of each video. Several animals keep their names only under `identity: true`."""
     sheet, folder = read_sheet(path), path.absolute().parent
-    tables = pose_tables(sheet, identified=False)
     if folder.parent.name != LABELED_DATA:
-        return tables
-    if not all(table.identified for table in tables):
-        tables = pose_tables(sheet, read_config(folder.parent.parent).get("identity") is True)
+        return pose_tables(sheet)
     # A folder that was renamed, with its video, still has the old name in its rows.
-    return [replace(tables[0], video=folder.name)] if len(tables) == 1 else tables
+    images = [name.rpartition("/")[2] for name in sheet.index]
+    sheet = replace(sheet, index=[n if n.isdecimal() else f"{folder.name}/{n}" for n in images])
+    tables = pose_tables(sheet)
+    trusted = not tables[0].identified and read_config(folder.parents[1]).get("identity") is True
+    return [replace(table, identified=True) for table in tables] if trusted else tables
 
 
 def read_config(project: Path) -> dict[str, Any]:

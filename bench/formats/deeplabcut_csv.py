@@ -11,6 +11,7 @@ import numpy as np
 
 from faunabench.bench.core import InputError, Prompt, Tracks
 from faunabench.bench.formats.deeplabcut_sheet import (
+    AXES,
     Column,
     Header,
     Sheet,
@@ -67,10 +68,16 @@ def _numbers(row: Row, columns: tuple[Column, ...], cells: list[str]) -> list[fl
             values = [float(cell or "nan") for cell in cells]
             if not any(map(math.isinf, values)):
                 return values
-    return [
-        Row(row.path, row.line, row.separator, {axis: cell}).number(axis)
-        for (_, _, axis), cell in zip(columns, cells, strict=True)
-    ]
+    return [_number(row, column.axis, cell) for column, cell in zip(columns, cells, strict=True)]
+
+
+def _number(row: Row, axis: str, cell: str) -> float:
+    try:
+        return Row(row.path, row.line, row.separator, {axis: cell}).number(axis)
+    except InputError:
+        if axis in AXES:
+            raise
+        return math.nan  # A column of remarks.
 
 
 def write_labels(path: Path, sheet: Sheet) -> None:

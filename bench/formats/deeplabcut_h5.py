@@ -129,7 +129,8 @@ def _start_frame(file: h5py.File, header: Header, values: np.ndarray) -> h5py.Gr
 def _write_axis(
     group: h5py.Group, key: str, levels: Sequence[tuple[str | None, Sequence[str]]]
 ) -> None:
-    _describe(group, **{f"{key}_variety": "multi", f"{key}_nlevels": len(levels)})
+    _describe(group, **{f"{key}_variety": "multi"})
+    _describe(group, **{f"{key}_nlevels": len(levels)})
     for number, (name, texts) in enumerate(levels):
         distinct, codes = np.unique([text.encode() for text in texts], return_inverse=True)
         group[f"{key}_label{number}"] = codes

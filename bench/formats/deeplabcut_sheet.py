@@ -18,7 +18,7 @@ from faunabench.bench.formats.timeline import every_frame, scores
 SCORER = "faunabench"
 UNIQUE_PARTS = "single"
 """The individual under which DeepLabCut files landmarks of the scene."""
-_AXES = ("x", "y", "likelihood")
+AXES = ("x", "y", "likelihood")
 
 
 class Column(NamedTuple):
@@ -60,11 +60,10 @@ class Sheet:
     values: np.ndarray
 
 
-def pose_tables(sheet: Sheet, identified: bool) -> list[PoseTable]:
+def pose_tables(sheet: Sheet) -> list[PoseTable]:
     """A table for each video, with columns matched by name, whatever their order.
 
-    Args:
-        identified: Whether the names of several animals mean the same on every frame.
+    Several animals are taken as identified only in a video's predictions, which are tracked.
     """
     if not sheet.index:
         raise InputError(f"{sheet.path}: no image is labelled")
@@ -83,7 +82,7 @@ def pose_tables(sheet: Sheet, identified: bool) -> list[PoseTable]:
             points[rows],
             individuals,
             keypoints,
-            identified=identified or numbered or not several,
+            identified=numbered or not several,
             predicted=predicted,
             images=() if numbered else tuple(sheet.index[row] for row in rows),
         )
@@ -119,7 +118,7 @@ def _points(sheet: Sheet) -> tuple[tuple[str, ...], tuple[str, ...], np.ndarray]
     individuals, keypoints = Names(), Names()
     places: dict[tuple[int, int], dict[str, int]] = {}
     for column, (animal, bodypart, axis) in enumerate(sheet.header.columns):
-        if axis in _AXES:
+        if axis in AXES:
             place = individuals.index(animal or DEFAULT_INDIVIDUAL), keypoints.index(bodypart)
             if places.setdefault(place, {}).setdefault(axis, column) != column:
                 raise InputError(f"{sheet.path}: '{bodypart}' has two {axis} columns")
@@ -143,7 +142,7 @@ def _points(sheet: Sheet) -> tuple[tuple[str, ...], tuple[str, ...], np.ndarray]
 def tracks_header(prompt: Prompt) -> Header:
     """That of predictions. A lone animal without a name of its own has no individuals row."""
     animals = ("",) if prompt.individuals == (DEFAULT_INDIVIDUAL,) else prompt.individuals
-    return Header(SCORER, tuple(map(Column._make, product(animals, prompt.keypoints, _AXES))))
+    return Header(SCORER, tuple(map(Column._make, product(animals, prompt.keypoints, AXES))))
 
 
 def tracks_values(

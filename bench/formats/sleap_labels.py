@@ -39,8 +39,8 @@ def read_sleap(path: Path) -> list[SleapVideo]:
     import sleap_io
 
     with hdf5.reading(path, "a SLEAP file") as file:
-        for table in ("frames", "instances", "points", "pred_points"):
-            hdf5.check_size(file[table])
+        for name in ("frames", "instances", "points", "pred_points"):
+            hdf5.check_size(file[name])
         touched = len(file["points"]) and file["points"]["complete"].any()
         if "video_crops" in file:
             raise InputError(f"{path}: its videos are virtual crops; apply them with sleap-io")
@@ -56,11 +56,9 @@ def read_sleap(path: Path) -> list[SleapVideo]:
     for video in labels.videos:
         if instances := found.get(id(video)):
             own = [each for each in instances if not each.predicted]
-            everything = _table(path, video, instances, names, columns)
-            table = (
-                _table(path, video, own, names, columns) if everything.predicted and own else None
-            )
-            table = table if everything.predicted else everything
+            table = _table(path, video, own, names, columns) if own else None
+            unmixed = table if len(own) == len(instances) else None
+            everything = unmixed or _table(path, video, instances, names, columns)
             dense = table and _DENSE_FRAMES <= len(table.frames) == np.ptp(table.frames) + 1
             embedded = video.backend_metadata.get("filename") == "."
             array = video.backend_metadata["dataset"] if embedded else ""

@@ -47,7 +47,7 @@ class Trial:
         if not self.clip.identified:
             truth = np.full_like(answers, np.nan)
             truth[positions, animals, keypoints] = labels.points[self.scored]
-            asked = self.task.prompt.marked.any(axis=0)[..., None]
+            asked = np.expand_dims(self.task.prompt.marked.any(axis=0), -1)
             answers = matched_answers(np.where(asked, answers, np.nan), truth)
         return answers[positions, animals, keypoints]
 

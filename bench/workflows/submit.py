@@ -9,6 +9,7 @@ import numpy as np
 
 from faunabench.bench.core import InputError, Task, Tracks
 from faunabench.bench.datasets.catalogue import DEFAULT_DATASET
+from faunabench.bench.datasets.recordings import WITH_VIDEO
 from faunabench.bench.execution.submissions import Submission
 from faunabench.bench.formats.coco_results import read_results
 from faunabench.bench.formats.predictions_csv import Poses, read_predictions
@@ -61,6 +62,9 @@ def submit(
     standings, cards, provenance, suite = reopen(folder)
     if any(card.name == name for card in cards):
         raise InputError(f"{folder.path} has a method named {name}; choose another --name")
+    if split is None and _only_without_video(evaluator, standings):
+        options = limit, progress, trust_predictions
+        evaluator = choose_one_board(dataset, protocol, reference, "all", *options)
     tasks = evaluator.tasks
     if folder.submissions.path(name, tasks).exists() and not overwrite:
         raise InputError(f"{name} was submitted before; add --overwrite to replace it")
@@ -123,6 +127,13 @@ def _check_answers(path: Path, predicted: np.ndarray, progress: Progress) -> Non
 def _is_same_board(a: Evaluator, b: Evaluator) -> bool:
     same_rules = (a.protocol, a.reference) == (b.protocol, b.reference)
     return same_rules and a.dataset.fingerprint == b.dataset.fingerprint
+
+
+def _only_without_video(evaluator: Evaluator, standings: list[Standing]) -> bool:
+    """Whether the folder scored this project on its labelled frames alone, which ask the same."""
+    home, datasets = evaluator.dataset.folder.resolve(), (x.evaluator.dataset for x in standings)
+    splits = {each.split for each in datasets if each.folder.resolve() == home}
+    return evaluator.dataset.split == WITH_VIDEO and splits == {"all"}
 
 
 def _named_apart(evaluator: Evaluator, standings: list[Standing]) -> Evaluator:

@@ -42,6 +42,8 @@ def load(root):
     "text",
     [
         ONE_ANIMAL,
+        ONE_ANIMAL.replace("\n", ",checked\n"),
+        ONE_ANIMAL.replace("v1/img0003", "renamed/img0003"),
         ONE_ANIMAL.replace("/", "\\").replace("\n", "\r\n"),
         ONE_ANIMAL.replace(",", ";").replace(".5", ",5"),
         "\ufeffMy labels\n\n" + ONE_ANIMAL.upper().replace("\n", "\n,,,,\n").replace("51,,", "51"),

@@ -70,7 +70,7 @@ def test_rows_that_only_one_copy_has_survive(tmp_path):
     add(tmp_path, [6])
     assert load(tmp_path).clips[0].labels.frames.tolist() == [1, 3, 6, 8]
     dlc_project(tmp_path, poses=THIRDS, kinds=["csv"])
-    with pytest.raises(InputError, match="differ on nose in img003.png"):
+    with pytest.raises(InputError, match="differ on nose in img003"):
         add(tmp_path)
 
 

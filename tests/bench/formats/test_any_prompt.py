@@ -86,7 +86,7 @@ def test_what_is_not_for_this_video_is_refused(labels):
     with pytest.raises(InputError, match="nothing is marked on frame 7; the nearest is 8"):
         read(labels, frame=7)
     if labels.suffix != ".yaml":  # YOLO's fractions suit any size.
-        with pytest.raises(InputError, match="labels are for 160×112, but cage.mp4 is 320×224"):
+        with pytest.raises(InputError, match=r"labels are for 160×112, but cage.mp4 is 320×224"):
             read(labels, size=(320, 224))
 
 
@@ -137,7 +137,7 @@ def test_start_labels_suit_their_clip_and_its_session(tmp_path):
     file = coco_file(tmp_path / f"{clip}_startlabels.json", {0: POSES[3]}, f"{SESSION}_frame-06")
     assert read(file, f"{clip}.mp4").frames.tolist() == [0]
     assert read(file, f"{SESSION}.mp4", count=30).frames.tolist() == [6]
-    with pytest.raises(InputError, match="a video of 10 frames, but .* has 9"):
+    with pytest.raises(InputError, match=r"a video of 10 frames, but .* has 9"):
         read(file, f"{clip}.mp4", count=9)
 
 

@@ -227,7 +227,7 @@ def test_a_submission_joins_a_projects_boards_whether_or_not_they_used_the_video
     )
     for split in ("all", "video"):
         faunabench.run("static", project, tmp_path / split, split=split)
-        run = faunabench.submit(file, "mine", project, tmp_path / split, split=split)
+        run = faunabench.submit(file, "mine", project, tmp_path / split)
         assert [[row.method for row in b.rows] for b in run.boards] == [
             ["mine", "static"],
             ["static"],
@@ -239,7 +239,7 @@ def test_a_submission_joins_a_projects_boards_whether_or_not_they_used_the_video
 def test_the_estimate_counts_the_frames_between_labels(tmp_path):
     pictures = np.zeros((1000, 112, 160, 3), np.uint8)
     write_video(tmp_path / "cage.mp4", pictures, "mpeg4")
-    poses = {n: POSES[3] for n in (0, 999)}
+    poses = dict.fromkeys((0, 999), POSES[3])
     file = sleap_file(tmp_path / "a.slp", {"cage.mp4": poses}, shape=None)
 
     def said(split):

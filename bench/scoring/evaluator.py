@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -11,9 +11,12 @@ from faunabench.bench.core import InputError, MethodUnavailableError, Task, Trac
 from faunabench.bench.datasets.clips import Dataset
 from faunabench.bench.scoring.common import score_common
 from faunabench.bench.scoring.points import PointTable, tabulate
-from faunabench.bench.scoring.protocols import Protocol
-from faunabench.bench.scoring.results import NO_BOXES, Board, Comparison, Estimate, Row
-from faunabench.bench.scoring.statistics import ALPHA, holm, paired_p
+from faunabench.bench.scoring.poses import PoseScores, PoseTable
+from faunabench.bench.scoring.precision import OKS_METRICS
+from faunabench.bench.scoring.protocols import EACH, Protocol
+from faunabench.bench.scoring.ranking import figure, rank, score_of, verdict
+from faunabench.bench.scoring.results import NO_BOXES, Board, Breakdown, Comparison, Estimate, Row
+from faunabench.bench.scoring.statistics import holm, paired_p
 from faunabench.bench.scoring.tallies import Tally, Verdicts, as_estimate, break_down
 from faunabench.bench.scoring.trials import make_trials, trial_notes
 
@@ -56,7 +59,7 @@ class Evaluator:
         self.dataset = dataset
         self.protocol = protocol
         self.reference = reference
-        self._tallies: dict[str | None, Tally] = {}
+        self._tally, self._matched = cache(self._make_tally), lru_cache(64)(self._match)
         self.trials = make_trials(dataset, protocol, reference)
         if not self.trials:
             raise InputError(
@@ -72,10 +75,19 @@ class Evaluator:
         """The trials' tasks, by clip."""
         return {trial.clip.name: trial.task for trial in self.trials}
 
-    @property
+    @cached_property
+    def poses(self) -> PoseTable | None:
+        """None without sigmas, and where half of the frames would be prompted ones."""
+        sigmas = self.dataset.skeleton.sigmas
+        return None if sigmas is None or self.reference == EACH else PoseTable(self.trials, sigmas)
+
+    @cached_property
     def metrics(self) -> list[str]:
-        """Those that the labels allow."""
-        return list(self.table.thresholds)
+        """Those that the labels allow, the one that ranks coming first."""
+        allowed = [*self.table.thresholds, *(OKS_METRICS if self.poses else ())]
+        first = next(name for name in self.protocol.ranked_by if name in allowed)
+        beside = OKS_METRICS if first in OKS_METRICS else ()
+        return list(dict.fromkeys([first, *beside, *allowed]))
 
     @property
     def keypoints(self) -> tuple[str, ...]:
@@ -92,44 +104,50 @@ class Evaluator:
 
     def scores_by(self, by: str | None, entry: Entry, metric: str) -> dict[str, Estimate]:
         """The entry's score in each group of one kind, such as "family", or under "" in all."""
-        table, grouping = self.table, self.table.groups[by] if by else None
-        if by not in self._tallies:
-            self._tallies[by] = Tally(table, grouping, pooled=self.protocol.pooled)
+        table, names = self.table, self.table.groups[by].names if by else [""]
+        if metric in OKS_METRICS:
+            matched = self._matched(entry)
+            if matched is None or by in ("keypoint", "region"):
+                return dict.fromkeys(names, Estimate())
+            groups = matched.by(by) if by else {"": matched.overall}
+            return {name: as_estimate(each.estimate(metric)) for name, each in groups.items()}
         correct = table.correct(table.errors(entry.predicted), metric)
-        scores = map(as_estimate, self._tallies[by].estimates(correct, metric))
-        return dict(zip(grouping.names if grouping else [""], scores, strict=True))
+        scores = map(as_estimate, self._tally(by).estimates(correct, metric))
+        return dict(zip(names, scores, strict=True))
 
     def score(
         self, entries: Sequence[Entry], unavailable: Sequence[MethodUnavailableError] = ()
     ) -> Board:
         """Rank the entries, test their differences and break their scores down."""
-        table, record = self.table, self.dataset.record
-        ranked_by = next(name for name in self.protocol.ranked_by if name in table.thresholds)
+        table, record, ranked_by = self.table, self.dataset.record, self.metrics[0]
         verdicts: dict[str, dict[str, np.ndarray]] = {
-            metric: {} for metric in (ranked_by, *table.thresholds)
+            x: {} for x in self.metrics if x in table.thresholds
         }
         for entry in entries:
             errors = table.errors(entry.predicted)
             for metric, by_method in verdicts.items():
                 by_method[entry.method] = table.correct(errors, metric)
 
-        tally = Tally(table, None, pooled=self.protocol.pooled)
-        rows = [self._scored_row(entry, tally, verdicts) for entry in entries]
+        blank = dict.fromkeys(self.metrics, Estimate())
+        rows = [self._scored_row(entry, verdicts) for entry in entries]
         covered = {
             row.method: self.keypoints if row.keypoints is None else row.keypoints for row in rows
         }
         common = score_common(table, verdicts, covered, pooled=self.protocol.pooled)
-        rows = [replace(row, common_metrics=common.scores.get(row.method)) for row in rows]
-        rows.sort(key=lambda row: -_score(row, ranked_by))
-        comparisons = {
-            metric: self._compare([row.method for row in rows], metric, tally, verdicts)
-            for metric in verdicts
-        }
-        rows = _rank(rows, ranked_by, comparisons[ranked_by])
-        absent = partial(
-            self._row, status="unavailable", metrics=dict.fromkeys(verdicts, Estimate())
-        )
+        rows = [
+            replace(row, common_metrics=blank | common.scores[row.method])
+            if row.method in common.scores
+            else row
+            for row in rows
+        ]
+        rows.sort(key=lambda row: -score_of(row, ranked_by))
+        by_name = {entry.method: entry for entry in entries}
+        ordered = [by_name[row.method] for row in rows]
+        comparisons = {metric: self._compare(ordered, metric, verdicts) for metric in self.metrics}
+        rows = rank(rows, ranked_by, comparisons[ranked_by])
+        absent = partial(self._row, status="unavailable", metrics=blank)
         videos = len(table.groups["video"].names)
+        tested = len(self._tally(None).weights(ranked_by)) if ranked_by in verdicts else videos
         return Board(
             dataset=self.dataset.name,
             split=self.dataset.split,
@@ -142,12 +160,15 @@ class Evaluator:
             clips=len(self.trials),
             videos=videos,
             points=len(table),
-            metrics=list(verdicts),
+            metrics=self.metrics,
             rows=rows
             + [absent(method=e.method, cause=e.cause, remedy=e.remedy) for e in unavailable],
             comparisons=[each for family in comparisons.values() for each in family],
-            breakdowns=break_down(table, verdicts, pooled=self.protocol.pooled),
-            verdict=_verdict(rows, ranked_by, len(tally.weights(ranked_by))),
+            breakdowns=[
+                self._with_ap(each, entries)
+                for each in break_down(table, verdicts, pooled=self.protocol.pooled)
+            ],
+            verdict=verdict(rows, ranked_by, tested),
             notes=self._notes() + [note for row in rows for note in self._notes_on(row)],
             common_keypoints=common.keypoints,
             common_points=common.points,
@@ -164,10 +185,31 @@ class Evaluator:
             reference=self.reference,
         )
 
-    def _scored_row(self, entry: Entry, tally: Tally, verdicts: Verdicts) -> Row:
+    def _make_tally(self, by: str | None) -> Tally:
+        return Tally(self.table, self.table.groups[by] if by else None, pooled=self.protocol.pooled)
+
+    def _match(self, entry: Entry) -> PoseScores | None:
+        return self.poses.match(entry.tracks) if self.poses and entry.tracks else None
+
+    def _with_ap(self, breakdown: Breakdown, entries: Sequence[Entry]) -> Breakdown:
+        """AP by difficulty and, on a board that it ranks, by family and species."""
+        kinds = ("difficulty", *(("family", "species") if self.metrics[0] in OKS_METRICS else ()))
+        if breakdown.by not in kinds or not self.poses:
+            return breakdown
+
+        def in_groups(entry: Entry, metric: str) -> list[list[float | None]]:
+            scores = self.scores_by(breakdown.by, entry, metric)
+            return [list(vars(scores[group]).values()) for group in breakdown.groups]
+
+        added = {name: {x.method: in_groups(x, name) for x in entries} for name in OKS_METRICS}
+        return replace(breakdown, scores=breakdown.scores | added)
+
+    def _scored_row(self, entry: Entry, verdicts: Verdicts) -> Row:
         metrics = {
-            metric: tally.first_estimate(by_method[entry.method], metric)
-            for metric, by_method in verdicts.items()
+            metric: self._tally(None).first_estimate(verdicts[metric][entry.method], metric)
+            if metric in verdicts
+            else self.scores_by(None, entry, metric)[""]
+            for metric in self.metrics
         }
         covered = list(self.keypoints if entry.keypoints is None else entry.keypoints)
         return self._row(
@@ -189,13 +231,20 @@ class Evaluator:
             baseline=entry.baseline,
         )
 
-    def _compare(
-        self, methods: list[str], metric: str, tally: Tally, verdicts: Verdicts
-    ) -> list[Comparison]:
-        rates = {method: tally.rates(verdicts[metric][method], metric) for method in methods}
-        weights = tally.weights(metric)
-        pairs = list(combinations(methods, 2))
-        p_values = np.array([paired_p(rates[a] - rates[b], weights) for a, b in pairs])
+    def _compare(self, entries: list[Entry], metric: str, verdicts: Verdicts) -> list[Comparison]:
+        pairs = list(combinations([entry.method for entry in entries], 2))
+        if metric in verdicts:
+            tally = self._tally(None)
+            rates = {name: tally.rates(each, metric) for name, each in verdicts[metric].items()}
+            weights, gaps = tally.weights(metric), [rates[a] - rates[b] for a, b in pairs]
+            differences = [np.average(each, weights=weights) for each in gaps]
+            p_values = np.array([paired_p(each, weights) for each in gaps])
+        else:
+            scores = {x.method: matched.overall for x in entries if (matched := self._matched(x))}
+            pairs = [(a, b) for a, b in pairs if a in scores and b in scores]
+            differences = [scores[a].values[metric] - scores[b].values[metric] for a, b in pairs]
+            p_values = np.array([scores[a].p_against(scores[b], metric) for a, b in pairs])
+        tests = zip(pairs, differences, p_values, holm(p_values), strict=True)
         return [
             Comparison(
                 dataset=self.dataset.name,
@@ -204,11 +253,11 @@ class Evaluator:
                 metric=metric,
                 a=a,
                 b=b,
-                difference=100 * float(np.average(rates[a] - rates[b], weights=weights)),
-                p=_figure(p),
-                p_adjusted=_figure(adjusted),
+                difference=100 * float(difference),
+                p=figure(p),
+                p_adjusted=figure(adjusted),
             )
-            for (a, b), p, adjusted in zip(pairs, p_values, holm(p_values), strict=True)
+            for (a, b), difference, p, adjusted in tests
         ]
 
     def _notes(self) -> list[str]:
@@ -218,6 +267,11 @@ class Evaluator:
                 notes.append(
                     f"{metric} leaves out {missing:,} points whose labels give no threshold."
                 )
+        if self.poses and self.metrics[0] in OKS_METRICS and self.poses.truth.without_area:
+            notes.append(
+                f"In AP, {self.poses.truth.without_area:,} animals have no labelled area, "
+                "so that of their box stands in."
+            )
         return notes
 
     def _notes_on(self, row: Row) -> Iterator[str]:
@@ -233,47 +287,3 @@ class Evaluator:
             )
         if row.windowed_clips:
             yield f"{row.method} tracked {row.windowed_clips} of {row.clips} clips in windows."
-
-
-def _figure(value: float) -> float | None:
-    return None if np.isnan(value) else float(value)
-
-
-def _score(row: Row, metric: str) -> float:
-    # Rounded so that equal scores summed in different orders share a rank.
-    return round(row.metrics[metric].value or 0.0, 9)
-
-
-def _rank(rows: list[Row], metric: str, comparisons: list[Comparison]) -> list[Row]:
-    """Number sorted rows, and test each against the first, whose comparisons come first."""
-    raw = np.array([each.p for each in comparisons[: len(rows) - 1]], float)
-    against_leader = [None, *map(_figure, holm(raw))]
-    return [
-        replace(
-            row,
-            rank=1 + sum(_score(other, metric) > _score(row, metric) for other in rows),
-            p_against_leader=p,
-            tied_with_leader=None if p is None else p >= ALPHA,
-        )
-        for row, p in zip(rows, against_leader, strict=False)
-    ]
-
-
-def _verdict(rows: list[Row], metric: str, videos: int) -> str:
-    if not rows:
-        return "No method could run."
-    leader, others = rows[0], rows[1:]
-    score = f"{_score(leader, metric):.1f} at {metric}"
-    score += " given the true boxes" * leader.uses_true_boxes
-    evidence = f"{videos} video{'s' * (videos != 1)}"
-    if not others:
-        return f"{leader.method} scores {score}; no other method ran."
-    if others[0].tied_with_leader is None:
-        return f"{leader.method} has the highest score, {score}, untested on only {evidence}."
-    if tied := [row.method for row in others if row.tied_with_leader]:
-        names = " or ".join(filter(None, (", ".join(tied[:-1]), tied[-1])))
-        return (
-            f"{leader.method} has the highest score, {score}, "
-            f"but {evidence} cannot tell it from {names}."
-        )
-    return f"{leader.method} leads with {score}, significantly ahead of the rest on {evidence}."

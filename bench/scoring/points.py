@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from faunabench.bench.core import Transform
-from faunabench.bench.datasets.clips import Clip, Skeleton
+from faunabench.bench.datasets.clips import UNKNOWN, Clip, Skeleton
 from faunabench.bench.scoring.protocols import Protocol
 from faunabench.bench.scoring.trials import Trial
 
@@ -40,7 +40,7 @@ class PointTable:
     """The N scored points of a dataset, in the order of its trials.
 
     Attributes:
-        groups: By video, clip, individual, species, family, keypoint and region.
+        groups: By video, clip, difficulty, individual, species, family, keypoint and region.
         frames: (N,) frame numbers.
         distances: (N,) frames between the point and its prompt.
         truth: (N, 2) in the frames' pixels.
@@ -67,19 +67,34 @@ class PointTable:
         return errors <= self.thresholds[metric] * _TOLERANCE
 
 
+def animal_groups(
+    clips: Sequence[Clip], owners: np.ndarray, animals: np.ndarray
+) -> dict[str, Grouping]:
+    """The groupings of N rows, given the clip of each and the position of its animal there."""
+    every = [animal for clip in clips for animal in clip.animals]
+    places = np.cumsum([0] + [len(clip.animals) for clip in clips])[owners] + animals
+    return {
+        "video": Grouping.of([clip.video for clip in clips], owners),
+        "clip": Grouping.of([clip.name for clip in clips], owners),
+        "difficulty": Grouping.of([clip.difficulty or UNKNOWN for clip in clips], owners),
+        "individual": Grouping.of([animal.name for animal in every], places),
+        "species": Grouping.of([animal.species for animal in every], places),
+        "family": Grouping.of([animal.family for animal in every], places),
+    }
+
+
 def tabulate(trials: Sequence[Trial], skeleton: Skeleton, protocol: Protocol) -> PointTable:
     """Gather the scored points of all trials."""
     clips = [trial.clip for trial in trials]
     scales = [_scale(clip, protocol) for clip in clips]
     sizes = _animal_sizes(clips, scales)
-    first_animals = np.cumsum([0] + [len(clip.animals) for clip in clips])
     parts = defaultdict(list)
     for index, (trial, scale) in enumerate(zip(trials, scales, strict=True)):
         rows, animals, keypoints = trial.scored
         labels = trial.clip.labels
         for name, values in {
             "clip": np.full(len(rows), index),
-            "animal": first_animals[index] + animals,
+            "animal": animals,
             "keypoint": keypoints,
             "frame": labels.frames[rows],
             "distance": np.abs(labels.frames[rows] - trial.reference_frames[animals]),
@@ -93,13 +108,8 @@ def tabulate(trials: Sequence[Trial], skeleton: Skeleton, protocol: Protocol) ->
     column["img"] = np.array(sides)[column["clip"]]
     column["px"] = np.ones(len(column["clip"]))
 
-    every_animal = [animal for clip in clips for animal in clip.animals]
     groups = {
-        "video": Grouping.of([clip.video for clip in clips], column["clip"]),
-        "clip": Grouping.of([clip.name for clip in clips], column["clip"]),
-        "individual": Grouping.of([animal.name for animal in every_animal], column["animal"]),
-        "species": Grouping.of([animal.species for animal in every_animal], column["animal"]),
-        "family": Grouping.of([animal.family for animal in every_animal], column["animal"]),
+        **animal_groups(clips, column["clip"], column["animal"]),
         "keypoint": Grouping.of([each.name for each in skeleton.keypoints], column["keypoint"]),
         "region": Grouping.of([each.region for each in skeleton.keypoints], column["keypoint"]),
     }

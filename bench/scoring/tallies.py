@@ -12,7 +12,7 @@ from faunabench.bench.scoring.statistics import estimate
 Verdicts = Mapping[str, Mapping[str, np.ndarray]]
 """By metric, then by method: (N,) whether each point is correct."""
 
-_BREAKDOWNS = ("region", "keypoint", "family", "species", "frame distance", "clip")
+_BREAKDOWNS = ("difficulty", "region", "keypoint", "family", "species", "frame distance", "clip")
 _LONGEST_UNBINNED_DISTANCE = 30
 
 
@@ -69,6 +69,8 @@ def break_down(table: PointTable, verdicts: Verdicts, *, pooled: bool) -> list[B
     breakdowns = []
     for by in _BREAKDOWNS:
         grouping = groupings[by]
+        if by == "difficulty" and len(grouping.present) < 2:
+            continue
         tally = Tally(table, grouping, pooled=pooled)
         points = np.bincount(grouping.codes, minlength=len(grouping.names))
         kept = np.flatnonzero(points)
@@ -89,7 +91,7 @@ def _distance_grouping(distances: np.ndarray) -> Grouping:
     if longest <= _LONGEST_UNBINNED_DISTANCE:
         return Grouping(tuple(map(str, range(longest + 1))), distances)
     ends = 5 * 2 ** np.arange(longest.bit_length())
-    starts = np.append(1, ends[:-1] + 1)
+    starts = np.append(distances.min().clip(max=1), ends[:-1] + 1)
     names = tuple(f"{start}–{end}" for start, end in zip(starts, ends, strict=True))
     return Grouping(names, np.searchsorted(ends, distances))
 

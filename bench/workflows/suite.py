@@ -76,8 +76,8 @@ def run_suite(
         asked = boxes if boxes and choice in (None, TRUE_BOXES) else choice
         return choose_boxes(asked, device, precision, runtime)
 
-    for method in named:
-        check_ready(selected[method.name], named=True)
+    for each in named:
+        check_ready(selected[each.name], named=True)
     entrants = {
         query: (method, box_source(query.boxes) if _gets_boxes(method, query) else None)
         for query in queries

@@ -122,6 +122,8 @@ class Preset(Record):
         clipping: The largest norm of the gradient.
         clips: At most so many of each dataset are trained on, its families taking turns.
         validation_clips: Likewise for validation.
+        images: At most so many labelled frames of each species are trained on, drawn by the seed.
+        families: Only these are trained and validated on, if any are named.
         settings: Keyword arguments for the learner, after the method's own.
         example_ms: Rough time for one example on two CPU cores, for estimates.
         megabytes: Of the checkpoint, likewise.
@@ -137,12 +139,14 @@ class Preset(Record):
     clipping: float = 1
     clips: int | None = None
     validation_clips: int | None = None
+    images: int | None = None
+    families: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     example_ms: float = 0
     megabytes: float = 0
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "batch", "learning_rate", "examples", "clipping", "clips"):
+        for name in ("epochs", "batch", "learning_rate", "examples", "clipping", "clips", "images"):
             if getattr(self, name) is not None and not getattr(self, name) > 0:
                 raise ValueError(f"{name} must be above 0")
 
@@ -158,6 +162,8 @@ class Training(Record):
         unasked: Whether it is quick enough for `--methods all` to train by itself.
         pairs: Whether it learns from pairs of frames, so that stills are warped into pairs.
         baseline: The training-free method that it is measured against on unseen families.
+        starts_as_baseline: Whether its untrained model is that method. It is then kept unless an
+            epoch beats it in validation by more than the standard error.
         frame_ms: Rough time to prepare one labelled frame on two CPU cores, for estimates.
         frame_megabytes: What that keeps in the feature cache, likewise.
     """
@@ -170,6 +176,7 @@ class Training(Record):
     unasked: bool = False
     pairs: bool = True
     baseline: str | None = None
+    starts_as_baseline: bool = False
     frame_ms: float = 0
     frame_megabytes: float = 0
 

@@ -45,7 +45,7 @@ class Job:
 
     @cached_property
     def division(self) -> Division:
-        return self.material.divide(self.training.chosen)
+        return self.material.divide(self.training.chosen, self.training.seed)
 
     @cached_property
     def key(self) -> str:
@@ -54,7 +54,8 @@ class Job:
         return digest_values(
             {name: identity[name] for name in ("code", "weights", "settings", "compute")},
             digest_source(split_loader(training.learner)[0], *_HARNESS_MODULES),
-            [training.learner, training.pairs, training.seed, asdict(training.chosen)],
+            [training.learner, training.pairs, training.starts_as_baseline, training.seed],
+            asdict(training.chosen),
             [each.fingerprint for each in division.training + division.validation],
             [division.keypoints, self.material.without],
         )
@@ -137,7 +138,8 @@ class Job:
             torch.manual_seed(training.seed)
             model, design = learner.build(own)
             state = State(model, training.chosen, compute)
-            loop = Loop(learner, examples, validation, training.chosen, compute, training.seed)
+            rules = training.chosen, compute, training.seed, training.starts_as_baseline
+            loop = Loop(learner, examples, validation, *rules)
             if self.can_resume:
                 state.restore(self.state_file)
                 progress.note(f"Resuming {title} at step {state.position.step} of {loop.steps}.")

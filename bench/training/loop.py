@@ -33,6 +33,7 @@ class Loop:
     preset: Preset
     compute: Compute
     seed: int
+    starts_as_baseline: bool = False
 
     @cached_property
     def steps_per_epoch(self) -> int:
@@ -98,14 +99,19 @@ class Loop:
 
     def _end_epoch(self, state: State, loss: float | None) -> None:
         """Without validation, the latest weights count as the best."""
-        epochs = state.position.epochs
-        epochs.append(Epoch(len(epochs), loss, *self._validate(state.model.eval())))
-        latest, best = epochs[-1], epochs[state.position.best]
-        if latest is best or latest.score is None or latest.score > (best.score or 0):
-            state.keep_as_best(latest.number)
+        epochs, best = state.position.epochs, state.position.best
+        validation_loss, score, points = self._validate(state.model.eval())
+        epochs.append(Epoch(len(epochs), loss, validation_loss, score))
+        to_beat = epochs[best].score or 0
+        if best == 0:
+            error = math.sqrt(to_beat * (100 - to_beat) / max(points, 1))
+            to_beat = to_beat + error if self.starts_as_baseline else -1
+        if loss is None or score is None or score > to_beat:
+            state.keep_as_best(len(epochs) - 1)
 
     @torch.no_grad()
-    def _validate(self, model: torch.nn.Module) -> tuple[float | None, float | None]:
+    def _validate(self, model: torch.nn.Module) -> tuple[float | None, float | None, float]:
+        """The loss, the percentage of points that are right, and how many there are."""
         count, size = len(self.validation), self.preset.batch
         chosen = np.sort(_shuffle(0, 0, count)[:_MOST_VALIDATION_EXAMPLES])
         totals = np.zeros(3)
@@ -117,7 +123,7 @@ class Loop:
                 outcome = self.learner.loss(model, batch)
             totals += outcome.loss.item() * outcome.count, 100 * outcome.correct, outcome.count
         loss, score, points = totals.tolist()
-        return (loss / points, score / points) if points else (None, None)
+        return (loss / points, score / points, points) if points else (None, None, 0)
 
 
 @lru_cache(4)

@@ -11,7 +11,7 @@ import numpy as np
 from faunabench.bench.core.names import keypoint_meaning, match_keypoints
 from faunabench.bench.core.records import Preset
 from faunabench.bench.datasets.clips import UNKNOWN, Clip, Dataset, Labels
-from faunabench.bench.datasets.families import families_in
+from faunabench.bench.datasets.families import families_in, of_families
 from faunabench.bench.runtime.learning import Lesson
 from faunabench.bench.tracking.true_boxes import true_corners
 from faunabench.bench.training.warps import as_pair
@@ -40,16 +40,18 @@ class Material:
     sources: tuple[Source, ...]
     without: str | None = None
 
-    def divide(self, preset: Preset) -> "Division":
+    def divide(self, preset: Preset, seed: int = 0) -> "Division":
         """The limits apply before a family is taken out, so that folds share their features."""
         training, validation = [], []
         for source in self.sources:
-            own = self._kept(source.training, preset.clips)
+            own = self._kept(of_families(source.training, preset.families), preset.clips)
             if source.validation:
-                spared = self._kept(source.validation, preset.validation_clips)
+                spared = self._kept(
+                    of_families(source.validation, preset.families), preset.validation_clips
+                )
             else:
                 own, spared = _spare_some(own, preset.validation_clips)
-            training.append(own)
+            training.append(_few_images(own, preset.images, seed) if preset.images else own)
             validation.append(spared)
         return Division(training, validation)
 
@@ -126,7 +128,19 @@ def _spare_some(dataset: Dataset, limit: int | None) -> tuple[Dataset, Dataset]:
     return replace(dataset, clips=tuple(kept)), replace(dataset, clips=tuple(spared[:limit]))
 
 
-def _rows(clip: Clip, rows: slice) -> Clip:
+def _few_images(dataset: Dataset, count: int, seed: int) -> Dataset:
+    """So many labelled frames of each species. A larger count keeps those of a smaller one."""
+    by_species, chosen = defaultdict(list), defaultdict(list)
+    for clip in dataset.clips:
+        rows = np.flatnonzero(clip.labels.visible.any(axis=(1, 2))).tolist()
+        by_species[clip.animals[0].species] += [(clip, row) for row in rows]
+    for images in by_species.values():
+        for index in np.random.default_rng(seed).permutation(len(images))[:count]:
+            chosen[images[index][0]].append(images[index][1])
+    return replace(dataset, clips=tuple(_rows(clip, sorted(x)) for clip, x in chosen.items()))
+
+
+def _rows(clip: Clip, rows: slice | list[int]) -> Clip:
     return replace(clip, labels=Labels(**{k: v[rows] for k, v in clip.labels.arrays.items()}))
 
 

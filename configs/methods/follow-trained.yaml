@@ -6,6 +6,7 @@ training:
   learner: faunabench.methods.follow.learner:CorrectionLearner
   unasked: true
   baseline: follow
+  starts_as_baseline: true
   frame_ms: 130
   frame_megabytes: 0.7
   presets:

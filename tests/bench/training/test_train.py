@@ -34,14 +34,31 @@ def train(small_dataset, tmp_path):
 def test_the_best_epoch_is_kept_and_the_data_is_recorded(train):
     lineage = train().lineage
     scores = [epoch.score for epoch in lineage.epochs]
-    assert (len(scores), lineage.best) == (5, np.argmax(scores))
+    assert (len(scores), lineage.best) == (5, 1 + np.argmax(scores[1:]))
     assert [(x.split, len(x.clips), len(x.pictures)) for x in lineage.seen] == [
         ("train", 8, 40),
         ("val", 2, 10),
     ]
-    ruined = train("b", settings={"training.learning_rate": 1e4, "training.warmup": 0})
-    assert ruined.lineage.best == 0
-    assert np.abs(weights(ruined)).max() < 5
+
+
+@pytest.mark.parametrize(("rate", "starts_as_baseline"), [(1e4, True), (1e-3, True), (1e4, False)])
+def test_the_untrained_model_is_kept_only_as_a_baseline_that_nothing_clearly_beat(
+    rate, starts_as_baseline, small_dataset, tmp_path
+):
+    record = write_drifter(tmp_path, starts_as_baseline=starts_as_baseline)
+    settings = {"training.learning_rate": rate}
+    trained = faunabench.train(record, small_dataset, tmp_path / "a", settings=settings)
+    assert (trained.lineage.best == 0) == (np.abs(weights(trained)).max() < 5) == starts_as_baseline
+
+
+def test_few_images_of_each_species_are_drawn_in_nested_sets(train):
+    settings = {"training.families": "[Canidae, Felidae]"}
+    one, three = (
+        train(f"a{count}", settings=settings | {"training.images": count}).lineage.seen[0]
+        for count in (2, 3)
+    )
+    assert (one.families, len(one.pictures), len(three.pictures)) == (["Canidae", "Felidae"], 8, 12)
+    assert set(one.pictures) < set(three.pictures)
 
 
 @pytest.mark.parametrize("step", [2, 19])

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 import faunabench
-from faunabench.bench.cli import authors, data, tracking, training
+from faunabench.bench.cli import authors, data, reports, tracking, training
 from faunabench.bench.cli.options import (
     BOXES_HELP,
     EXIT_BAD_INPUT,
@@ -142,6 +142,7 @@ def run(
 
 app.add_typer(tracking.app)
 app.add_typer(training.app)
+app.add_typer(reports.app)
 
 
 @app.command()

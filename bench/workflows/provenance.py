@@ -1,7 +1,7 @@
 """The record of how a run was made."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,15 @@ from typing import Any
 from faunabench.bench.core.records import Weights
 from faunabench.bench.datasets.midpoints import midpoints_of
 from faunabench.bench.execution.submissions import Submission
+from faunabench.bench.runtime.configs import validate
 from faunabench.bench.runtime.devices import Compute, hardware_name
 from faunabench.bench.runtime.versions import library_versions
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.tracking.methods import Method
 from faunabench.bench.tracking.preparation import PreparedMethod
 from faunabench.bench.training.lineage import Lineage
-from faunabench.reports.site import MethodCard, TrainingCard
+from faunabench.bench.workflows.reproduction import method_arguments
+from faunabench.reports.cards import MethodCard, TrainingCard
 
 _OWN_COPY = "the user's own copy"
 
@@ -42,6 +44,21 @@ class BoardRecord:
     midpoints: Sequence[str] = ()
     fold_predictions: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
     holdout: bool = False
+
+
+@dataclass(frozen=True)
+class _MethodRun:
+    """What the site shows of `describe_run`'s record of a method."""
+
+    finished: str
+    versions: dict[str, Any]
+    hardware: str
+    needs: dict[str, Any]
+    code: str | None = None
+    upstream: str | None = None
+    weights: str | None = None
+    libraries: dict[str, Any] | None = None
+    isolated: dict[str, Any] | None = None
 
 
 def describe_run(methods: Sequence[PreparedMethod]) -> dict[str, Any]:
@@ -109,6 +126,7 @@ def method_card(
         tuned_on=list(method.record.tuned_on),
         settings=[f"{key}={value}" for key, value in method.settings.items()],
         compute=", ".join(asdict(compute).values()) if compute and method.uses_torch else "",
+        arguments=method_arguments(method),
         trainings=[
             TrainingCard(
                 data=each.data,
@@ -125,6 +143,25 @@ def method_card(
             for each in lineages
         ],
     )
+
+
+def with_provenance(card: MethodCard, provenance: Mapping[str, Any]) -> MethodCard:
+    """The card with what the run recorded of the method, if it ran."""
+    if not (own := provenance.get("methods", {}).get(card.name)):
+        return card
+    # The methods of a merged run each have their own date and versions.
+    run = validate(_MethodRun, {**provenance, **own}, f"run.json: {card.name}")
+    versions = run.versions | (run.libraries or {}) | (run.isolated or {})
+    facts = {
+        "Finished": run.finished,
+        "Hardware": run.hardware,
+        "Digest of its code": run.code,
+        "Digest of upstream's": run.upstream,
+        "Digest of its weights": run.weights,
+        "Versions": ", ".join(f"{name} {version}" for name, version in versions.items()),
+    }
+    known = {term: fact for term, fact in facts.items() if fact}
+    return replace(card, later_frames=bool(run.needs.get("later_frames")), provenance=known)
 
 
 def submission_card(submission: Submission) -> MethodCard:

@@ -9,12 +9,16 @@ import numpy as np
 
 from faunabench.bench.core import MethodUnavailableError
 from faunabench.bench.execution.submissions import Submission
+from faunabench.bench.scoring.analysis import analyse
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
 from faunabench.bench.scoring.families import with_families
 from faunabench.bench.scoring.results import Board, SuiteReport
-from faunabench.bench.workflows.provenance import describe_board, submission_card
+from faunabench.bench.workflows.provenance import describe_board, submission_card, with_provenance
+from faunabench.bench.workflows.reproduction import board_arguments
 from faunabench.bench.workflows.run_folder import RunFolder
-from faunabench.reports.site import MethodCard, render_site
+from faunabench.bench.workflows.stills import Stills
+from faunabench.reports.cards import MethodCard
+from faunabench.reports.site import Study, render_site
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ def publish(
     Args:
         publish_media: Whether footage that is not generated goes into the site's folder too.
     """
-    shown = {card.name: card for card in cards}
+    shown = {card.name: with_provenance(card, provenance) for card in cards}
     taken = set(shown)
     entries, boards, described = [], [], []
     for standing in standings:
@@ -73,7 +77,7 @@ def publish(
         for submission in folder.submissions.load(evaluator.tasks):
             if submission.name in taken:
                 submission = replace(submission, name=f"{submission.name} (submitted)")
-            of_board.append(_submitted_entry(evaluator, submission))
+            of_board.append(submitted_entry(evaluator, submission))
             shown[submission.name] = submission_card(submission)
         entries.append((evaluator, of_board))
         board = evaluator.score(of_board, standing.unavailable)
@@ -83,11 +87,17 @@ def publish(
     folder.write_points(entries)
     folder.write_provenance({**provenance, "cards": list(map(asdict, cards)), "boards": described})
     folder.write_summary(boards, suite)
-    folder.write_site(render_site(boards, list(shown.values()), suite))
+    stills, studies = Stills(publish=publish_media), []
+    for standing, (evaluator, of_board), board in zip(standings, entries, boards, strict=True):
+        analysis = analyse(evaluator, of_board, board)
+        arguments = board_arguments(evaluator, holdout=standing.holdout)
+        studies.append(Study(analysis and stills.illustrate(analysis, evaluator), arguments))
+    folder.write_site(render_site(boards, list(shown.values()), suite, studies), stills)
     return Run(boards, folder.summary, folder.page, suite)
 
 
-def _submitted_entry(evaluator: Evaluator, submission: Submission) -> Entry:
+def submitted_entry(evaluator: Evaluator, submission: Submission) -> Entry:
+    """The entry of predictions that were made elsewhere."""
     answered = {
         clip: np.isfinite(tracks.points).any(axis=(0, 1, 3))
         for clip, tracks in submission.tracks.items()

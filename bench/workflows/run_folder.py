@@ -14,9 +14,11 @@ from faunabench.bench.execution.store import FORMAT_VERSION, ResultStore
 from faunabench.bench.execution.submissions import SubmissionStore
 from faunabench.bench.runtime.configs import read_json
 from faunabench.bench.runtime.files import atomic_path, write_json, write_text
+from faunabench.bench.runtime.owned_folder import replacing_files
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
 from faunabench.bench.scoring.protocols import PROTOCOLS
 from faunabench.bench.scoring.results import Board, SuiteReport
+from faunabench.bench.workflows.stills import MEDIA, Stills
 
 _MARKER = ".faunabench.json"
 _OUTPUTS = ("summary.json", "run.json", "points.parquet", "site", "predictions", "submissions")
@@ -60,10 +62,16 @@ class RunFolder:
         """Write how the run was made."""
         write_json(self.provenance, {"format_version": FORMAT_VERSION, **provenance})
 
-    def write_site(self, files: dict[str, str]) -> None:
-        """Write rendered files, by name."""
-        for name, text in files.items():
-            write_text(self.page.parent / name, text)
+    def write_site(self, files: dict[str, str], stills: Stills) -> None:
+        """Write rendered files, by name, and the viewer's pictures, in place of earlier ones."""
+        site = self.page.parent
+        with (
+            replacing_files(self.path / MEDIA, stills.private),
+            replacing_files(site, [*files, *stills.public]),
+        ):
+            stills.write(site)
+            for name, text in files.items():
+                write_text(site / name, text)
 
     def write_points(self, boards: Sequence[tuple[Evaluator, Sequence[Entry]]]) -> None:
         """Write a row for each method and scored point, one method at a time to bound memory."""

@@ -1,138 +1,114 @@
+// What all pages share. These are classic scripts, as a page opened from disk may not import modules.
 "use strict";
 
-const MOST_GROUPS_AS_BARS = 7;
-const ROW_HEIGHT = 26;
+const $ = (selector) => document.querySelector(selector);
+const board = JSON.parse($("#board")?.textContent ?? "null");
 
-// Plotly reads a subset of HTML in labels.
-const asText = (name) => name.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
-function draw(element, traces, { xaxis, yaxis, ...layout }) {
-  const colour = getComputedStyle(document.body).color;
-  const axis = { automargin: true, fixedrange: true, gridcolor: "#8883", zeroline: false };
-  Plotly.react(
-    element,
-    traces,
-    {
-      font: { family: "system-ui, sans-serif", color: colour },
-      paper_bgcolor: "#0000",
-      plot_bgcolor: "#0000",
-      margin: { l: 10, r: 15, t: 10, b: 10 },
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
-      hoverlabel: { namelength: -1 },
-      xaxis: { ...axis, ...xaxis },
-      yaxis: { ...axis, ...yaxis },
-      ...layout,
-    },
-    { displayModeBar: false, responsive: true },
-  );
+/** An element. Its children may be text, which is never read as markup. */
+function make(tag, attributes = {}, ...children) {
+  const isSvg = tag.startsWith("svg:");
+  const element = isSvg ? document.createElementNS("http://www.w3.org/2000/svg", tag.slice(4)) : document.createElement(tag);
+  const isGiven = (value) => value !== null && value !== undefined && value !== false;
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (isGiven(value)) element.setAttribute(name, value);
+  }
+  element.append(...children.flat(2).filter(isGiven));
+  return element;
 }
 
-function errorBars(scores, style) {
-  return {
-    array: scores.map(([value, , high]) => (high === null ? NaN : high - value)),
-    arrayminus: scores.map(([value, low]) => (low === null ? NaN : value - low)),
-    ...style,
+const note = (...children) => make("p", { class: "muted" }, children);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const range = (length) => Array.from({ length }, (_, index) => index);
+
+/** To one decimal. Exact halves go to the even digit, as in the tables that Python writes. */
+function figure(value) {
+  if (value === null || value === undefined) return "–";
+  return (Math.abs(value % 1) === 0.25 ? Math.trunc(value * 10) / 10 : value).toFixed(1);
+}
+
+const signed = (value) => `${value < 0 ? "−" : "+"}${figure(Math.abs(value))}`;
+
+// The address holds the state, so that any view can be linked to.
+const state = new URLSearchParams(location.hash === "#content" ? "" : location.hash.slice(1));
+
+function remember(changes) {
+  for (const [name, value] of Object.entries(changes)) {
+    state.delete(name);
+    for (const each of [value].flat()) if (each !== null) state.append(name, each);
+  }
+  history.replaceState(null, "", `#${state}`);
+  carryMetric();
+}
+
+function carryMetric() {
+  if (!state.has("metric")) return;
+  for (const link of document.querySelectorAll("[data-keeps-metric]")) {
+    link.hash = new URLSearchParams({ metric: state.get("metric") });
+  }
+}
+
+const scripts = new Map();
+
+/** Resolves to what the script gives `receive`. */
+function loadScript(src) {
+  const start = (resolve, reject) => {
+    const script = make("script", { src, onload: () => resolve(script.received), onerror: () => reject(new Error(`${src} is missing`)) });
+    document.head.append(script);
   };
+  if (!scripts.has(src)) scripts.set(src, new Promise(start));
+  return scripts.get(src);
 }
 
-const scoreAxis = (metric) => ({ range: [0, 101], title: { text: `${metric} (%)` } });
+function receive(content) {
+  document.currentScript.received = content;
+}
 
-function drawIntervals(element, methods, metric) {
-  const traces = methods.map(({ name, colour, metrics }) => ({
-    x: [metrics[metric][0]],
-    y: [asText(name)],
-    mode: "markers",
-    marker: { color: colour, size: 11 },
-    error_x: errorBars([metrics[metric]], { color: colour, thickness: 2.5, width: 5 }),
-    hovertemplate: "%{y}: %{x:.1f}<extra></extra>",
-  }));
-  draw(element, traces, {
-    height: 70 + 32 * methods.length,
-    showlegend: false,
-    xaxis: scoreAxis(metric),
-    yaxis: { type: "category", range: [methods.length - 0.5, -0.5], ticksuffix: "  " },
+const load = (part) => loadScript(`data/${board.key}-${part}.js`);
+const methodNamed = (name) => board.methods.find((method) => method.name === name);
+const swatch = ({ shape, colour }) => make("span", { class: `swatch ${shape}`, style: `background: ${colour}` });
+const methodLink = (method) => make("a", { class: "method", href: method.page }, swatch(method), make("span", { class: "value" }, method.name));
+const viewerLink = (method, choices) => board.viewer && `${board.viewer}#${new URLSearchParams({ method: method.name, ...choices })}`;
+
+/** Ties a select to the state of its id, and calls back on each change. */
+function bind(select, onChange, values = null, initial = null) {
+  if (values) select.replaceChildren(...values.map((value) => new Option(value, value)));
+  const known = [state.get(select.id), initial].find((value) => [...select.options].some((option) => option.value === value));
+  if (known !== undefined) select.value = known;
+  select.addEventListener("change", () => {
+    remember({ [select.id]: select.value });
+    onChange();
   });
+  return select;
 }
 
-function drawSeries(element, methods, { by, groups, points, scores }, metric) {
-  const isLine = by === "frame distance";
-  const traces = methods.map(({ name, colour }) => ({
-    type: isLine ? "scatter" : "bar",
-    mode: "lines+markers",
-    name: asText(name),
-    x: groups.map(asText),
-    y: scores[metric][name].map(([value]) => value),
-    customdata: points,
-    marker: { color: colour },
-    error_y: errorBars(scores[metric][name], { visible: !isLine, color: "#888", thickness: 1, width: 2 }),
-    hovertemplate: "%{x}: %{y:.1f} on %{customdata} points",
-  }));
-  draw(element, traces, {
-    height: 300,
-    showlegend: true,
-    xaxis: { type: "category", showgrid: false, title: { text: isLine ? "frames from the prompt" : "" } },
-    yaxis: scoreAxis(metric),
-  });
-}
-
-function drawGrid(element, methods, { groups, points, scores }, metric) {
-  const trace = {
-    type: "heatmap",
-    x: methods.map(({ name }) => asText(name)),
-    y: groups.map(asText),
-    z: groups.map((_, group) => methods.map(({ name }) => scores[metric][name][group][0])),
-    customdata: points.map((count) => methods.map(() => count)),
-    zmin: 0,
-    zmax: 100,
-    colorscale: [[0, "#fdfaf2"], [0.5, "#c5e0ee"], [1, "#4a9fd4"]],
-    showscale: false,
-    xgap: 2,
-    ygap: 2,
-    texttemplate: "%{z:.0f}",
-    textfont: { size: 12, color: "#10202b" },
-    hovertemplate: "%{x}, %{y}: %{z:.1f} on %{customdata} points<extra></extra>",
+/** A menu of methods in #picker. Returns a function that gives the ticked ones. */
+function pickMethods(methods, initial, onChange) {
+  const names = state.has("show") ? state.getAll("show") : initial.map(({ name }) => name);
+  const boxes = methods.map(({ name }) => make("input", { type: "checkbox", checked: names.includes(name) }));
+  const picked = () => methods.filter((_, index) => boxes[index].checked);
+  const summary = make("summary");
+  const count = () => (summary.textContent = `${$("#picker").dataset.label}: ${picked().length} of ${counted(methods.length, "method")}`);
+  const onchange = () => {
+    count();
+    remember({ show: picked().map(({ name }) => name) });
+    onChange();
   };
-  draw(element, [trace], {
-    height: 50 + ROW_HEIGHT * groups.length,
-    xaxis: { type: "category", side: "top", showgrid: false, ticks: "" },
-    yaxis: { type: "category", autorange: "reversed", showgrid: false, ticks: "", ticksuffix: "  " },
-  });
+  const labels = methods.map((method, index) => make("label", {}, boxes[index], swatch(method), method.name));
+  $("#picker").replaceChildren(make("details", { class: "menu" }, summary, make("div", { onchange }, labels)));
+  count();
+  return picked;
 }
 
-function setUp(board) {
-  const data = board.querySelector("script");
-  if (!data) return;
-  const { methods, breakdowns } = JSON.parse(data.textContent);
-  const select = board.querySelector("select.metric");
-  const redraw = () => {
-    const metric = select.value;
-    for (const table of board.querySelectorAll(".pairs")) table.hidden = table.dataset.metric !== metric;
-    drawIntervals(board.querySelector(".intervals"), methods, metric);
-    board.querySelectorAll(".breakdown").forEach((element, index) => {
-      const breakdown = breakdowns[index];
-      const fits = breakdown.groups.length <= MOST_GROUPS_AS_BARS || breakdown.by === "frame distance";
-      (fits ? drawSeries : drawGrid)(element, methods, breakdown, metric);
-    });
-  };
-  select.addEventListener("change", redraw);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
-  redraw();
+function closeMenus(event) {
+  for (const menu of document.querySelectorAll(".menu[open], .boards[open]")) {
+    const inside = menu.contains(event.target);
+    if (event.key === "Escape" && inside) menu.querySelector("summary").focus();
+    if (event.key === "Escape" || !inside) menu.open = false;
+  }
 }
 
-function drawCurves(element) {
-  const { x, curves } = JSON.parse(element.querySelector("script").textContent);
-  if (!curves.length) return element.append("None of its methods could run.");
-  const traces = curves.map(({ name, colour, scores }) => ({
-    name: asText(name),
-    x: x.map(asText),
-    y: scores.map(([value]) => value),
-    mode: "lines+markers",
-    marker: { color: colour },
-    error_y: errorBars(scores, { color: colour, thickness: 1, width: 2 }),
-  }));
-  const xaxis = { type: "category", title: { text: "labelled frame" } };
-  draw(element, traces, { height: 380, showlegend: true, xaxis, yaxis: scoreAxis("score") });
-}
-
-document.querySelectorAll(".board").forEach(setUp);
-document.querySelectorAll(".curves").forEach(drawCurves);
+board?.methods.forEach((method, index) => (method.index = index));
+for (const kind of ["click", "focusin", "keydown"]) document.addEventListener(kind, closeMenus);
+addEventListener("hashchange", () => location.hash !== "#content" && location.reload());
+carryMetric();

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from faunabench.bench.runtime.devices import Compute as Compute
     from faunabench.bench.runtime.progress import Progress as Progress
     from faunabench.bench.workflows.check import check as check
+    from faunabench.bench.workflows.compare import compare as compare
     from faunabench.bench.workflows.data import get_dataset as get_dataset
     from faunabench.bench.workflows.data import list_datasets as list_datasets
     from faunabench.bench.workflows.data_check import check_dataset as check_dataset
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from faunabench.bench.workflows.methods import list_methods as list_methods
     from faunabench.bench.workflows.new_adapter import new_adapter as new_adapter
     from faunabench.bench.workflows.prompt import prompt_page as prompt_page
+    from faunabench.bench.workflows.report import report as report
     from faunabench.bench.workflows.run import run as run
     from faunabench.bench.workflows.setup import forget as forget
     from faunabench.bench.workflows.setup import setup as setup
@@ -40,12 +42,14 @@ _EXPORTS = {
     "runtime.devices": ("Compute",),
     "runtime.progress": ("Progress",),
     "workflows.check": ("check",),
+    "workflows.compare": ("compare",),
     "workflows.data": ("get_dataset", "list_datasets"),
     "workflows.data_check": ("check_dataset",),
     "workflows.export": ("export_dataset",),
     "workflows.methods": ("list_methods",),
     "workflows.new_adapter": ("new_adapter",),
     "workflows.prompt": ("prompt_page",),
+    "workflows.report": ("report",),
     "workflows.run": ("run",),
     "workflows.setup": ("forget", "setup"),
     "workflows.stream": ("stream",),

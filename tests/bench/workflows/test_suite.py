@@ -90,6 +90,8 @@ def test_the_papers_datasets_take_their_own_places(matcher, tmp_path, capsys, br
     page.goto((tmp_path / "out/site/index.html").as_uri())
     shown = page.locator('[data-table="1"] tbody tr').last.locator(".value").all_inner_texts()
     assert shown == [f"{each['ours']['value']:.1f}" for each in first["cells"][-1]]
+    page.locator(".curves").scroll_into_view_if_needed()
+    page.locator(".curves .scatterlayer .trace").first.wait_for(state="attached")
     assert page.locator(".curves .scatterlayer .trace").count() == 4
     page.close()
     assert errors == []

@@ -1,5 +1,6 @@
 """What was clicked. Its only home is the prompt CSV, which is saved at every change."""
 
+import re
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Self
@@ -10,8 +11,8 @@ from pydantic import BaseModel, FiniteFloat, NonNegativeInt, StringConstraints, 
 from faunabench.bench.core import InputError, Prompt
 from faunabench.bench.core.limits import MAX_PROMPT_ENTRIES, MAX_PROMPT_POINTS
 from faunabench.bench.execution.track_file import writing
-from faunabench.bench.formats.prompt_csv import DEFAULT_INDIVIDUAL, Names
-from faunabench.bench.formats.tables import folded, read_rows, write_rows
+from faunabench.bench.formats.prompt_csv import DEFAULT_INDIVIDUAL, Names, read_prompt
+from faunabench.bench.formats.tables import folded, read_rows, read_text, write_rows
 from faunabench.bench.runtime.digests import digest_files
 
 _COLUMNS = ("frame", "individual", "keypoint", "x", "y")
@@ -37,6 +38,8 @@ class Marks(BaseModel, frozen=True):
             raise ValueError("two animals or two keypoints have the same name")
         if not animals or any(a >= animals or k >= keypoints for _, a, k, _, _ in self.points):
             raise ValueError("a mark belongs to no animal or keypoint")
+        if len({mark[:3] for mark in self.points}) < len(self.points):
+            raise ValueError("a point is marked twice on one frame")
         entries = len({mark[0] for mark in self.points}) * animals * keypoints
         if animals * keypoints > MAX_PROMPT_POINTS or entries > MAX_PROMPT_ENTRIES:
             raise ValueError("the prompt is over the limit of its size")
@@ -49,7 +52,10 @@ class Marks(BaseModel, frozen=True):
             (int(prompt.frames[row]), animal, keypoint, x, y)
             for (row, animal, keypoint), (x, y) in zip(places, positions.tolist(), strict=True)
         )
-        return cls(individuals=prompt.individuals, keypoints=prompt.keypoints, points=points)
+        try:
+            return cls(individuals=prompt.individuals, keypoints=prompt.keypoints, points=points)
+        except ValueError as error:
+            raise InputError("the page takes distinct names of 1 to 200 characters") from error
 
     def prompt(self) -> Prompt:
         frames = np.unique([mark[0] for mark in self.points])
@@ -74,33 +80,28 @@ class MarksFile:
         """The marks, or none if there is no file.
 
         Raises:
-            InputError: If the file holds anything that saving would lose, such as other columns.
+            InputError: If it is no prompt, or holds what saving would lose, such as other columns.
         """
         if not self.path.exists():
             return Marks()
-        individuals, keypoints, points = Names(), Names(), []
-        try:
-            lines = self.path.read_text(encoding="utf-8").splitlines()
-            rows = list(read_rows(self.path, _COLUMNS))
-            if lines[0] != ",".join(_COLUMNS) or len(rows) != len(lines) - 1:
-                raise ValueError("it has other columns or lines")
-            for row in rows:
-                point = (
-                    individuals.index(row.text("individual")),
-                    keypoints.index(row.text("keypoint")),
-                )
-                if position := row.position():
-                    points.append((row.frame(), *point, *position))
-            return Marks(
-                individuals=tuple(individuals.spellings or [DEFAULT_INDIVIDUAL]),
-                keypoints=tuple(keypoints.spellings),
-                points=tuple(points),
-            )
-        except ValueError as error:
+        rows = list(read_rows(self.path, ("frame", "keypoint", "x", "y")))
+        lines = sum(bool(re.search(r"\w", line)) for line in read_text(self.path).split("\n"))
+        other_cells = (
+            cell for row in rows for name, cell in row.cells.items() if name not in _COLUMNS
+        )
+        if lines > len(rows) + 1 or any(other_cells):
             raise InputError(
-                f"{self.path} is not laid out as the page saves it. Start from it with --prompt "
-                "and save elsewhere with --out, or add --overwrite to have it rewritten."
-            ) from error
+                f"{self.path} has other columns or lines, which saving would lose. Start from it "
+                "with --prompt and save elsewhere with --out, or add --overwrite."
+            )
+        if any(row.position() for row in rows):
+            return Marks.of(read_prompt(self.path))
+        individuals, keypoints = Names(), Names()
+        for row in rows:
+            individuals.index(row.text("individual") or DEFAULT_INDIVIDUAL)
+            keypoints.index(row.text("keypoint"))
+        names = tuple(individuals.spellings or [DEFAULT_INDIVIDUAL]), tuple(keypoints.spellings)
+        return Marks.of(Prompt(np.empty(0), np.empty((0, *map(len, names), 2)), *names))
 
     def save(self, marks: Marks) -> None:
         """The first frame has a row for every point, so that all names keep their places."""

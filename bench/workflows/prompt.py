@@ -56,7 +56,7 @@ def prompt_page(
         method: The one that is offered first, and to which the settings apply.
         port: 0 takes any that is free.
         browser: Whether to open the page.
-        overwrite: Whether `out` may be replaced by `prompt`, or rewritten in the page's layout.
+        overwrite: Whether `out` may be replaced by `prompt`, or lose its other columns and lines.
     """
     file = MarksFile(Path(out) if out else prompt_beside(Path(video)))
     if file.path.suffix.lower() != ".csv":

@@ -13,7 +13,7 @@ from natsort import natsorted
 from faunabench.bench.core import InputError, MethodUnavailableError, TrackerError
 from faunabench.bench.execution.journal import work_folder
 from faunabench.bench.formats import yolo
-from faunabench.bench.formats.registry import suffix_of
+from faunabench.bench.formats.registry import TRACK_FORMATS, suffix_of
 from faunabench.bench.media.images import list_images
 from faunabench.bench.runtime.digests import digest_files, digest_values
 from faunabench.bench.runtime.files import write_text
@@ -172,11 +172,10 @@ def _name_of(video: Path) -> str:
 
 
 def _destination(given: Path, video: Path, ending: str, several: bool) -> Path:
-    if given.is_dir() or not given.suffix:
-        return given / f"{_name_of(video)}{ending}"
-    if several:
+    if several and given.suffix.lower() in (OVERLAY_SUFFIX, *map(suffix_of, TRACK_FORMATS)):
         raise InputError(f"{given}: for several videos name a folder, not a file")
-    return given
+    is_folder = several or given.is_dir() or not given.suffix
+    return given / f"{_name_of(video)}{ending}" if is_folder else given
 
 
 def _prompt_of(video: Path, prompt: str | Path | None) -> Path:

@@ -115,6 +115,10 @@ def test_no_file_is_overwritten_unasked(video, tmp_path):
     other.write_text(other.read_text().replace("10.5", "33.0"))
     assert serve(other, prompt=beside) == [[2, 0, 0, 33, 20]]
     assert beside.read_text() == theirs
+    (excel := tmp_path / "excel.csv").write_text(
+        "\ufeffFrame;Keypoint;X;Y\n;;;\n2;nose;1,5;2\n", "utf-8"
+    )
+    assert serve(excel) == [[2, 0, 0, 1.5, 2]]
     assert serve(overwrite=True) == [[2, 0, 0, 10.5, 20]]
     other.write_text(other.read_text().replace("33.0", "90.0"))
     with pytest.raises(InputError, match="outside the 64×96 picture"):

@@ -30,7 +30,7 @@ def track(real_data, tmp_path, capsys):
         ("dlc-pigs/*/labeled-data/*", "dlc-pigs/*/labeled-data/*/*.csv", 15, 5),
         (FLIES + "tracks/clip.mp4", FLIES + "tracks/clip.2node.slp", 2, 2),
         (FLIES + "videos/*.mp4", FLIES + "slp_hdf5/minimal_instance.slp", 2, 2),
-        ("sleap-mice/video.mp4", POINT, 1, 1),
+        ("sleap-mice/video.mp4", "sleap-mice/proofread.slp", 2, 15),
         ("coco-samples/horse10", "coco-samples/horse10/*.json", 1, 22),
         ("unlabelled/dog_clip.avi", POINT, 1, 1),
         ("unlabelled/*.webm", POINT, 1, 1),

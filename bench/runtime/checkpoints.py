@@ -51,7 +51,11 @@ def read_checkpoint(path: Path) -> Any:
 
 def read_tensors(path: Path) -> dict[str, torch.Tensor]:
     """A checkpoint's tensors, bare or under `model` or `state_dict`."""
-    content = read_checkpoint(path)
+    return tensors_in(read_checkpoint(path), path)
+
+
+def tensors_in(content: Any, path: Path) -> dict[str, torch.Tensor]:
+    """Likewise, from what `read_checkpoint` gave."""
     for key in ("model", "state_dict"):
         if isinstance(content, dict) and isinstance(content.get(key), dict):
             content = content[key]

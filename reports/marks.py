@@ -26,7 +26,8 @@ MEANINGS = {
     "non-commercial": "has a licence that forbids commercial use",
     "submitted": "was run elsewhere, and is not timed",
 }
-_WARNINGS = ("true boxes", "incomplete", "tuned here", "trained here")
+_TAINTS = ("true boxes", "incomplete")
+_WARNINGS = (*_TAINTS, "tuned here", "trained here")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,11 @@ class Mark:
     @property
     def warns(self) -> bool:
         return self.kind in _WARNINGS
+
+    @property
+    def taints(self) -> bool:
+        """Whether it must stand beside every figure of the row, on whichever page."""
+        return self.kind in _TAINTS
 
 
 def marks_of(row: Row, card: MethodCard) -> Iterator[Mark]:

@@ -181,7 +181,7 @@ class _Site:
                 "ms": row.ms_per_frame,
                 "hardware": row.hardware,
                 "true_boxes": row.uses_true_boxes,
-                "warnings": [mark.label for mark in section.marks[row.method] if mark.warns],
+                "warnings": [mark.label for mark in section.marks[row.method] if mark.taints],
             }
             for row in board.ranked_rows
         ]

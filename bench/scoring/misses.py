@@ -1,4 +1,4 @@
-"""Naming each miss after the labelled point that it lies nearest to."""
+"""Giving each miss a cause, by the labelled points that it lies near."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from faunabench.bench.scoring.points import PointTable
 from faunabench.bench.scoring.trials import Trial
 
 REACH = 2
-"""An answer that is more than so many thresholds from every visible point is off the animal."""
+"""An answer is near a visible point if it lies within so many thresholds of it."""
 _NEAR, _SWAP, _OTHER_KEYPOINT, _OTHER_ANIMAL, _OFF, _NO_ANSWER = range(1, len(CAUSES) + 1)
 _POINTS_AT_ONCE = 4096
 
@@ -66,19 +66,20 @@ class Poses:
         pose, animal, crowd = self.pose[points], self.animal[points], self._crowd[points]
         keypoint, scale = self.keypoint[points], self._table.scale[points].astype(np.float32)
         own = self._squared_distances(pose, answers, scale)
-        each = np.arange(len(points))
+        each, mirror, reach = np.arange(len(points)), self._mirrors[keypoint], (REACH * limits) ** 2
         nearest, elsewhere = own.min(axis=1), np.full(len(points), np.inf)
         for shift in range(1, crowd.max()):
             some = np.flatnonzero(crowd > shift)
             others = (pose - animal + (animal + shift) % crowd)[some]
             distances = self._squared_distances(others, answers[some], scale[some])
             elsewhere[some] = np.minimum(elsewhere[some], distances.min(axis=1))
+        # The first that holds is the cause.
         cases = {
             _NO_ANSWER: ~np.isfinite(answers).all(axis=1),
-            _OFF: np.minimum(nearest, elsewhere) > (REACH * limits) ** 2,
+            _OFF: np.minimum(nearest, elsewhere) > reach,
+            _SWAP: (mirror != keypoint) & (own[each, mirror] <= np.minimum(nearest, elsewhere)),
+            _NEAR: own[each, keypoint] <= reach,
             _OTHER_ANIMAL: elsewhere < nearest,
-            _NEAR: own[each, keypoint] == nearest,
-            _SWAP: own[each, self._mirrors[keypoint]] == nearest,
         }
         return np.select(list(cases.values()), list(cases), _OTHER_KEYPOINT)
 

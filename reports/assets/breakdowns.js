@@ -2,13 +2,14 @@
 "use strict";
 
 const DISTANCE = "frame distance";
+const MOST_FIGURINES = 6;
 const panel = (title, ...children) => make("section", { "data-panel": title }, make("h2", {}, title), children);
 
 class Breakdowns {
   constructor({ breakdowns, families }, analysis) {
     Object.assign(this, { breakdowns, families, analysis, kept: new Map(analysis?.kept) });
     this.metricSelect = bind($("#metric"), () => this.draw());
-    this.picked = pickMethods(board.methods, board.methods.slice(0, 6), () => this.draw());
+    this.picked = pickMethods(board.methods, board.methods.slice(0, MOST_AT_FIRST), () => this.draw());
     this.draw();
   }
 
@@ -19,6 +20,8 @@ class Breakdowns {
       ...matrices.map((matrix) => this.familyPanel(matrix)),
       ...this.breakdowns.map((breakdown) => this.groupPanel(breakdown)),
     );
+    const jump = (section) => make("button", { onclick: () => section.scrollIntoView() }, section.dataset.panel);
+    $("#contents").replaceChildren(...[...$("#panels").children].map(jump));
   }
 
   link(method, metric, by, group) {
@@ -48,7 +51,7 @@ class Breakdowns {
     const metric = chosen in breakdown.scores ? chosen : Object.keys(breakdown.scores)[0];
     const scores = breakdown.scores[metric];
     const isFew = groups.length <= 8;
-    const rows = board.methods.map((method) => [
+    const rows = this.picked().map((method) => [
       methodCell(method),
       scores[method.index].map(([value, low, high], group) => {
         const interval = low === null ? null : `${figure(low)}–${figure(high)}`;
@@ -69,9 +72,10 @@ class Breakdowns {
   }
 
   distanceChart(groups, scores, metric) {
+    const values = (method) => scores[method.index].map(([value]) => value);
     const describe = () => ({
-      traces: this.picked().map((method) => series(method, groups.map(asText), scores[method.index].map(([value]) => value))),
-      layout: { xaxis: { type: "category", ...axisTitle("frames from the prompt") }, yaxis: scoreAxis(metric) },
+      traces: this.picked().map((method) => series(method, groups.map(asText), values(method))),
+      layout: { xaxis: { type: "category", ...axisTitle("frames from the prompt") }, yaxis: closeAxis(metric, this.picked().flatMap(values)) },
     });
     return chart(`${metric} by ${DISTANCE}`, describe, { entries: this.picked() });
   }
@@ -82,14 +86,15 @@ class Breakdowns {
     const shown = range(names.length).filter((keypoint) => groups.includes(names[keypoint]));
     if (groups.length < 2 || shown.length < 2) return null;
     const layout = layOutFigurine(figurine, shown);
-    const drawings = this.picked().map((method) =>
+    const drawings = this.picked().slice(0, MOST_FIGURINES).map((method) =>
       drawFigurine(method, `${metric} by ${by}`, figurine.edges, layout, (keypoint) => ({
         score: scores[method.index][groups.indexOf(names[keypoint])][0],
         title: names[keypoint],
         href: this.link(method, metric, by, names[keypoint]),
       })),
     );
-    return make("div", { class: "figurines" }, drawings);
+    const aside = this.picked().length > MOST_FIGURINES && note(`The first ${MOST_FIGURINES} of the methods shown are drawn.`);
+    return [aside, make("div", { class: "figurines" }, drawings)];
   }
 
   familyPanel({ method: place, metric, families, lines, baseline, baseline_scores: free }) {

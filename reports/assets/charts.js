@@ -11,6 +11,12 @@ const asText = (name) => name.replaceAll("&", "&amp;").replaceAll("<", "&lt;").r
 const axisTitle = (text) => ({ title: { text: asText(text), standoff: 10 } });
 const scoreAxis = (text) => ({ range: [0, 102], ...axisTitle(`${text} (%)`) });
 
+/** A score axis that starts a little below the lowest of the values. */
+function closeAxis(text, values) {
+  const lowest = values.reduce((least, value) => Math.min(least, value ?? 100), 90);
+  return { ...scoreAxis(text), range: [10 * Math.floor(lowest / 10) - 2, 102] };
+}
+
 function themed({ xaxis, yaxis, ...layout }, dark) {
   const axis = { automargin: true, fixedrange: true, gridcolor: "#8882", zeroline: false };
   return {

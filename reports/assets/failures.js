@@ -61,10 +61,10 @@ function showConfidence({ metric, diagnoses }) {
   const column = (method, axis) => diagnoses[method.index].most_confident.map((pair) => pair[axis]);
   const describe = () => ({
     traces: picked().map((method) => series(method, column(method, 0), column(method, 1))),
-    layout: { xaxis: scoreAxis("answers kept, most confident first"), yaxis: scoreAxis(metric) },
+    layout: { xaxis: scoreAxis("answers kept, most confident first"), yaxis: closeAxis(metric, picked().flatMap((method) => column(method, 1))) },
   });
   const draw = () => $("#selective").replaceChildren(chart("confident answers", describe, { entries: picked() }));
-  const picked = pickMethods(methods, methods.slice(0, 6), draw);
+  const picked = pickMethods(methods, methods.slice(0, MOST_AT_FIRST), draw);
   draw();
 }
 

@@ -91,6 +91,7 @@ class Significance {
     const sides = [[a, 1], [b, -1], [{ name: "equal", colour: "#888", shape: "circle" }, 0]];
     const winners = sides.map(([method, sign]) => ({ ...method, won: videos.filter(({ lead }) => Math.sign(lead) === sign) }));
     const entries = winners.map((each, side) => ({ ...each, name: `${each.name}${side < 2 ? " is better" : ""} on ${counted(each.won.length, "video")}` }));
+    const both = videos.flatMap(({ ours, theirs }) => [ours, theirs]);
     const describe = () => ({
       traces: entries.map((each) =>
         series(each, each.won.map(({ theirs }) => theirs), each.won.map(({ ours }) => ours), {
@@ -102,8 +103,8 @@ class Significance {
       ),
       layout: {
         height: 440,
-        xaxis: { ...scoreAxis(b.name), range: [-3, 103] },
-        yaxis: { ...scoreAxis(a.name), range: [-3, 103] },
+        xaxis: closeAxis(b.name, both),
+        yaxis: closeAxis(a.name, both),
         shapes: [{ type: "line", x0: 0, y0: 0, x1: 100, y1: 100, layer: "below", line: GUIDE }],
       },
     });

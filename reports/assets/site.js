@@ -13,7 +13,7 @@ function make(tag, attributes = {}, ...children) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (isGiven(value)) element.setAttribute(name, value);
   }
-  element.append(...children.flat(2).filter(isGiven));
+  element.append(...children.flat(Infinity).filter(isGiven));
   return element;
 }
 
@@ -27,7 +27,7 @@ function figure(value) {
   return (Math.abs(value % 1) === 0.25 ? Math.trunc(value * 10) / 10 : value).toFixed(1);
 }
 
-const signed = (value) => `${value < 0 ? "−" : "+"}${figure(Math.abs(value))}`;
+const signed = (value) => `${Math.abs(value) < 0.05 ? "" : value < 0 ? "−" : "+"}${figure(Math.abs(value))}`;
 
 // The address holds the state, so that any view can be linked to.
 const state = new URLSearchParams(location.hash === "#content" ? "" : location.hash.slice(1));
@@ -48,6 +48,8 @@ function carryMetric() {
   }
 }
 
+/** As many as there are colours. */
+const MOST_AT_FIRST = 10;
 const scripts = new Map();
 
 /** Resolves to what the script gives `receive`. */
@@ -95,7 +97,12 @@ function pickMethods(methods, initial, onChange) {
     onChange();
   };
   const labels = methods.map((method, index) => make("label", {}, boxes[index], swatch(method), method.name));
-  $("#picker").replaceChildren(make("details", { class: "menu" }, summary, make("div", { onchange }, labels)));
+  const tickAll = (isTicked) => () => {
+    for (const box of boxes) box.checked = isTicked;
+    onchange();
+  };
+  const shortcuts = make("div", { class: "tools" }, make("button", { onclick: tickAll(true) }, "All"), make("button", { onclick: tickAll(false) }, "None"));
+  $("#picker").replaceChildren(make("details", { class: "menu" }, summary, make("div", { onchange }, shortcuts, labels)));
   count();
   return picked;
 }

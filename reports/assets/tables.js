@@ -33,6 +33,9 @@ function equip(table) {
   const scroll = make("div", { class: "scroll", role: "region", "aria-label": table.dataset.name });
   table.replaceWith(scroll, tableDownloads(table));
   scroll.append(table);
+  const fade = () => scroll.classList.toggle("more", scroll.scrollWidth - scroll.clientWidth - scroll.scrollLeft > 2);
+  scroll.addEventListener("scroll", fade);
+  new ResizeObserver(fade).observe(table);
   if (table.classList.contains("sortable")) makeSortable(table);
   if (table.querySelector("td > a")) makeWalkable(table);
   else scroll.tabIndex = 0;

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
-from faunabench.bench.scoring.protocols import EACH
+from faunabench.bench.scoring.protocols import EACH, NO_REFERENCE
 from faunabench.bench.scoring.results import NO_BOXES, Board, Row
 
 _BOXES_OF_THE_LABELS = ("truth", "file")
@@ -22,7 +22,7 @@ def advice(
     """
     datasets: dict[str, list[Board]] = {}
     for board in boards:
-        if not board.synthetic and board.ranked_rows:
+        if not board.synthetic and board.ranked_rows and board.reference != NO_REFERENCE:
             datasets.setdefault(board.dataset, []).append(board)
     for name, own in datasets.items():
         # Many prompts say more than one.

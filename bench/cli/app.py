@@ -48,14 +48,17 @@ def run(
     out: Annotated[Path, typer.Option(help="The folder to write.")] = Path("results"),
     protocol: Annotated[
         list[str] | None,
-        typer.Option(help="standard (the default), squashed or badja-cotracker; may be repeated."),
+        typer.Option(
+            help="standard (the default), squashed, badja-cotracker, single-frame or tracking; "
+            "may be repeated."
+        ),
     ] = None,
     reference: Annotated[
         list[str] | None,
         typer.Option(help="The prompted frame: first, middle or each; may be repeated."),
     ] = None,
     suite: Annotated[
-        str | None, typer.Option(help="A paper's tables: promptable-apt, or a YAML file.")
+        str | None, typer.Option(help="A paper's tables: promptable-apt, aptv2, or a YAML file.")
     ] = None,
     table: Annotated[
         list[str] | None, typer.Option(help="Only these tables of the suite, with commas.")
@@ -135,7 +138,7 @@ def run(
         suites.show_suite(result.suite)
     for board in () if result.suite else result.boards:
         training.show_families(board)
-    terminal.show_run(result)
+    terminal.show_run(result, methods or (), settings or ())
     if not result.complete:
         raise typer.Exit(EXIT_FAILED)
 

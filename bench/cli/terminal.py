@@ -118,7 +118,7 @@ def _show_board(board: Board) -> None:
     ranking = [
         (
             f"{row.rank}{'=' * bool(row.tied_with_leader)}",
-            *_cells(row, row.metrics),
+            *_cells(board, row, row.metrics),
             figure(row.ms_per_frame),
         )
         for row in board.ranked_rows
@@ -136,14 +136,22 @@ def _show_board(board: Board) -> None:
             )
     if board.common_keypoints:
         say(f"\nOn the keypoints that these methods all cover: {', '.join(board.common_keypoints)}")
-        lines = [_cells(*each) for each in board.common_scores]
+        lines = [_cells(board, *each) for each in board.common_scores]
         show_table(("method", *_headings(board)), lines, names=1)
     if board.unavailable_rows:
         say(f"Could not run: {', '.join(row.method for row in board.unavailable_rows)}")
 
 
+def _shown_metrics(board: Board) -> list[str]:
+    """For a terminal's width, AP's variants only where AP ranks, and few thresholds there."""
+    if board.metrics[0] == "ap":
+        return board.metrics[:6]
+    return [metric for metric in board.metrics if metric not in ("ap50", "ap75", "ar")]
+
+
 def _headings(board: Board) -> list[str]:
-    return [board.metrics[0], *(metric.removeprefix("pck@") for metric in board.metrics[1:])]
+    first, *others = _shown_metrics(board)
+    return [first, *(metric.removeprefix("pck@" * (first != "ap")) for metric in others)]
 
 
 def show_table(headings: Sequence[str], lines: Sequence[Sequence[str]], names: int) -> None:
@@ -156,14 +164,14 @@ def show_table(headings: Sequence[str], lines: Sequence[Sequence[str]], names: i
     _console.print(table)
 
 
-def _cells(row: Row, scores: dict[str, Estimate]) -> list[str]:
+def _cells(board: Board, row: Row, scores: dict[str, Estimate]) -> list[str]:
     """The name, with what sets the row apart, and the scores, of which the first ranks."""
     boxes = "TRUE BOXES" if row.uses_true_boxes else f"boxes: {row.boxes}"
     marks = [boxes] * (row.boxes != NO_BOXES) + ["submitted"] * row.submitted
     name = f"{row.method}{'*' * bool(row.failures)}" + "".join(f" ({mark})" for mark in marks)
-    first = next(iter(scores.values()))
+    first = scores[board.metrics[0]]
     interval = "" if first.low is None else f" [{first.low:.0f},{first.high:3.0f}]"
-    leading, *others = (figure(each.value) for each in scores.values())
+    leading, *others = (figure(scores[metric].value) for metric in _shown_metrics(board))
     return [name, leading + interval, *others]
 
 

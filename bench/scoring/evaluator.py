@@ -13,7 +13,7 @@ from faunabench.bench.scoring.common import score_common
 from faunabench.bench.scoring.points import PointTable, tabulate
 from faunabench.bench.scoring.poses import PoseScores, PoseTable
 from faunabench.bench.scoring.precision import OKS_METRICS
-from faunabench.bench.scoring.protocols import EACH, Protocol
+from faunabench.bench.scoring.protocols import EACH, NO_REFERENCE, Protocol
 from faunabench.bench.scoring.ranking import figure, rank, score_of, verdict
 from faunabench.bench.scoring.results import NO_BOXES, Board, Breakdown, Comparison, Estimate, Row
 from faunabench.bench.scoring.statistics import holm, paired_p
@@ -32,6 +32,7 @@ class Entry:
         tracks: Those behind `predicted`, one for each trial and None for one that failed.
         fold: "unseen" if each family's answers come from a model that has not seen it.
         folds: By held-out family, that model's tracks, if it tracked every trial.
+        box_overlap: Of its boxes with the true ones, unless it had those or none.
         baseline: The training-free method that it is set against.
         notes: On its training.
     """
@@ -50,6 +51,7 @@ class Entry:
     folds: Mapping[str, Sequence[Tracks | None]] = field(default_factory=dict)
     baseline: str | None = None
     notes: Sequence[str] = ()
+    box_overlap: Estimate | None = None
 
 
 class Evaluator:
@@ -58,12 +60,14 @@ class Evaluator:
     def __init__(self, dataset: Dataset, protocol: Protocol, reference: str) -> None:
         self.dataset = dataset
         self.protocol = protocol
-        self.reference = reference
+        self.reference = reference if protocol.prompts else NO_REFERENCE
         self._tally, self._matched = cache(self._make_tally), lru_cache(64)(self._match)
         self.trials = make_trials(dataset, protocol, reference)
         if not self.trials:
+            stills = " For stills, use --protocol single-frame." * dataset.stills
             raise InputError(
-                f"{dataset.name}: nothing to score, as no point is visible on two frames of a clip"
+                f"{dataset.name}: nothing to score, as no point is visible on two frames of a clip."
+                f"{stills}"
             )
 
     @cached_property
@@ -229,6 +233,7 @@ class Evaluator:
             fold=entry.fold,
             notes=list(entry.notes),
             baseline=entry.baseline,
+            box_overlap=entry.box_overlap,
         )
 
     def _compare(self, entries: list[Entry], metric: str, verdicts: Verdicts) -> list[Comparison]:
@@ -280,6 +285,8 @@ class Evaluator:
         yield from row.notes
         if row.uses_true_boxes:
             yield f"{row.method} was given the true boxes, which a user would not have."
+        if row.box_overlap and row.box_overlap.value is not None:
+            yield f"{row.method}'s boxes overlap the true ones by {row.box_overlap.value:.1f}% (IoU)."
         if row.keypoints is not None:
             yield (
                 f"{row.method} covers {len(row.keypoints)} of {len(self.keypoints)} keypoints; "

@@ -7,6 +7,8 @@ from faunabench.bench.core import InputError, Size
 
 EACH = "each"
 """The reference under which each labelled frame is prompted, and the next is scored."""
+NO_REFERENCE = "none"
+"""Under a protocol whose prompts have names and no positions."""
 REFERENCES = ("first", "middle", EACH)
 
 
@@ -46,6 +48,7 @@ class Protocol:
         pooled: Whether all points weigh the same, rather than all source videos.
         prompts_hidden: Whether a point that is hidden on the reference frame is tracked and scored.
         split: The split that the protocol calls for, in a dataset that has one of this name.
+        boxes: If it prompts nothing, where the animals' boxes come from by default.
     """
 
     name: str
@@ -56,6 +59,12 @@ class Protocol:
     pooled: bool = False
     prompts_hidden: bool = False
     split: str | None = None
+    boxes: str | None = None
+
+    @property
+    def prompts(self) -> bool:
+        """Whether trackers are given keypoints to follow, rather than boxes to find them in."""
+        return self.boxes is None
 
 
 PROTOCOLS = {
@@ -76,6 +85,18 @@ PROTOCOLS = {
             canvas=(512, 384),
             prompts_hidden=True,
             split="davis",
+        ),
+        Protocol(
+            "single-frame",
+            "keypoints found in each animal's box without a prompt, on every labelled frame",
+            ranked_by=("ap", "pck@0.1box"),
+            boxes="truth",
+        ),
+        Protocol(
+            "tracking",
+            "keypoints found without a prompt, in boxes tracked from each animal's first true one",
+            ranked_by=("ap", "pck@0.1box"),
+            boxes="follow@first-box",
         ),
     )
 }

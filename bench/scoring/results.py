@@ -26,6 +26,7 @@ class Row:
         fold: "unseen" if each family was tracked by a model that had not seen it. In
             `Board.fold_rows`, the one family that the row is about.
         notes: What a reader should know of its training.
+        box_overlap: The mean IoU of its boxes with the true ones, unless it had those or none.
         baseline: The training-free method that its family matrix is set against.
         keypoints: Those that it covers, unless that is all.
         common_metrics: Its scores on the board's common keypoints, if there is such a view.
@@ -65,6 +66,7 @@ class Row:
     submitted: bool = False
     notes: list[str] = field(default_factory=list)
     baseline: str | None = None
+    box_overlap: Estimate | None = None
 
     @property
     def uses_true_boxes(self) -> bool:
@@ -179,7 +181,8 @@ class Board:
     @property
     def title(self) -> str:
         split = "" if self.split == "all" else f" ({self.split})"
-        return f"{self.dataset}{split} · {self.protocol} · {self.reference} frame prompted"
+        prompted = "no" if self.reference == "none" else self.reference
+        return f"{self.dataset}{split} · {self.protocol} · {prompted} frame prompted"
 
     @property
     def ranked_rows(self) -> list[Row]:

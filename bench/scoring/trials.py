@@ -54,9 +54,11 @@ class Trial:
 
 def make_trials(dataset: Dataset, protocol: Protocol, reference: str) -> list[Trial]:
     """A trial for each clip, or each pair of labelled frames, that has something to score."""
+    keypoints = dataset.skeleton.names
+    if not protocol.prompts:
+        return [_unprompted(clip, keypoints) for clip in dataset.clips if clip.labels.visible.any()]
     if reference not in REFERENCES:
         raise InputError(f"unknown reference '{reference}'; choose {', '.join(REFERENCES)}")
-    keypoints = dataset.skeleton.names
     if reference != EACH:
         trials = (_trial(clip, keypoints, protocol, reference) for clip in dataset.clips)
         return list(filter(None, trials))
@@ -113,6 +115,26 @@ def _prompted_rows(clip: Clip, reference: str) -> np.ndarray:
     return (labelled.cumsum(axis=0) > wanted_rank).argmax(axis=0)
 
 
+def _unprompted(clip: Clip, keypoints: tuple[str, ...]) -> Trial:
+    """Every visible point is scored. The boxes say which animal is which."""
+    labels = clip.labels
+    marks = np.empty((0, len(clip.animals), len(keypoints), 2))
+    task = Task(
+        clip.frames,
+        _prompt(clip, keypoints, labels.frames[:0], marks),
+        wanted=labels.frames[labels.present.any(axis=1)],
+    )
+    first_frames = labels.frames[labels.present.argmax(axis=0)]
+    return Trial(replace(clip, identified=True), task, np.nonzero(labels.visible), first_frames)
+
+
+def _prompt(
+    clip: Clip, keypoints: tuple[str, ...], frames: np.ndarray, marks: np.ndarray
+) -> Prompt:
+    individuals, species = zip(*((each.name, each.species) for each in clip.animals), strict=True)
+    return Prompt(frames, marks, individuals, keypoints, species)
+
+
 def _trial(
     clip: Clip, keypoints: tuple[str, ...], protocol: Protocol, reference: str
 ) -> Trial | None:
@@ -133,12 +155,7 @@ def _trial(
 
     prompted_rows = np.unique(rows[asked.any(axis=1)])
     given = (prompted_rows[:, None] == rows)[:, :, None] & asked
-    prompt = Prompt(
-        labels.frames[prompted_rows],
-        np.where(given[..., None], labels.points[prompted_rows], np.nan),
-        individuals=tuple(animal.name for animal in clip.animals),
-        keypoints=keypoints,
-        species=tuple(animal.species for animal in clip.animals),
-    )
+    marks = np.where(given[..., None], labels.points[prompted_rows], np.nan)
+    prompt = _prompt(clip, keypoints, labels.frames[prompted_rows], marks)
     task = Task(clip.frames, prompt, wanted=labels.frames[scored.any(axis=(1, 2))])
     return Trial(clip, task, np.nonzero(scored), labels.frames[rows])

@@ -1,5 +1,6 @@
 """Suites and published figures, as their YAML files give them."""
 
+import re
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Literal, Self
@@ -7,6 +8,8 @@ from typing import Literal, Self
 from faunabench.bench.core import InputError
 from faunabench.bench.core.records import Record
 from faunabench.bench.runtime.configs import read_record, shipped
+
+_ROMAN = ("0", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 Statistic = Literal["score", "keypoint mean", "video mean", "spread", "group mean", "seen", "gap"]
 
@@ -25,7 +28,8 @@ class Query(Record):
         training_split: What to train on, where the data has it.
         settings: As for `--set`. Those of the table, the column and the row add up.
         boxes: As for `--boxes`. A method that cannot use boxes ignores it.
-        by: The kind of group: "species", "family", "region", "keypoint" or "frame index".
+        by: The kind of group: "species", "family", "difficulty", "region", "keypoint" or
+            "frame index".
         group: The one to score, if not all points.
         statistic: The protocol's score; the mean over keypoints; the mean over videos, with
             their standard deviation; the standard deviation or the mean over the groups; a
@@ -109,7 +113,7 @@ class Suite(Record):
     tables: dict[str, TableRecord]
 
     def select(self, names: list[str]) -> "Suite":
-        """Only the named tables. `3`, `Table 3` and `table3` are the same."""
+        """Only the named tables. `3`, `Table 3` and `III` are the same."""
         known = {_plain(name): name for name in self.tables}
         if unknown := [name for name in names if _plain(name) not in known]:
             raise InputError(
@@ -160,4 +164,5 @@ def find_suite(name: str | Path) -> tuple[Suite, Published]:
 
 
 def _plain(name: str) -> str:
-    return name.lower().replace(" ", "").replace("-", "").removeprefix("table")
+    plain = name.lower().replace(" ", "").replace("-", "").removeprefix("table")
+    return re.sub(r"^\d(?!\d)", lambda digit: _ROMAN[int(digit[0])], plain)

@@ -74,8 +74,9 @@ def choose_boards(
         for protocol, name in splits.items():
             dataset = replace(loaded[name].limited(limit), alias=alias)
             dataset = with_midpoints(dataset, split_names(midpoints))
-            evaluators += [Evaluator(dataset, protocol, each) for each in frames]
-            if references is None and LAYOUTS[record.name].own:
+            prompted = frames if protocol.prompts else frames[:1]
+            evaluators += [Evaluator(dataset, protocol, each) for each in prompted]
+            if protocol.prompts and references is None and LAYOUTS[record.name].own:
                 # Neighbouring labelled frames may have no point in common.
                 with suppress(InputError):
                     evaluators.append(Evaluator(dataset, protocol, EACH))
@@ -96,6 +97,8 @@ def choose_one_board(
         raise InputError("name one protocol and one reference frame")
     if reference.strip().lower() == EACH:
         raise InputError("with --reference each, the prompts would give the answers away")
+    if not find_protocol(protocol.strip()).prompts:
+        raise InputError(f"{protocol} has no prompts to export or to answer; use another protocol")
     return choose_boards(
         dataset, protocol, reference, split, limit, progress, (), trust_predictions
     )[0]

@@ -3,14 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from faunabench.bench.core import MethodUnavailableError
 from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.scoring.evaluator import Evaluator
+from faunabench.bench.scoring.protocols import Protocol
+from faunabench.bench.scoring.results import TRUE_BOXES
 from faunabench.bench.tracking.methods import Method
 from faunabench.bench.tracking.preparation import PreparedMethod, prepare
 from faunabench.bench.tracking.readiness import trains_unasked, untrained_error
-from faunabench.bench.workflows.boxes import BoxSource
+from faunabench.bench.workflows.boxes import FIRST_BOX, BoxSource
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +48,26 @@ class Contender:
 
     def check_may_train(self, part: PreparedMethod) -> None:
         """Refuse a long training, of its method or of its box tracker, that was not asked for."""
-        is_own = part.record.name == self.name
-        if not (trains_unasked(part.method) or (self.named if is_own else self.boxes_named)):
-            raise untrained_error(self.method if is_own else part.method)
+        if trains_unasked(part.method):
+            return
+        if part.record.name == self.name:
+            if not self.named:
+                raise untrained_error(self.method)
+        elif not self.boxes_named:
+            error = untrained_error(part.method)
+            cause = f"its box tracker {part.record.name} has not been trained"
+            raise MethodUnavailableError(self.name, cause, error.remedy)
+
+
+def boxes_under(protocol: Protocol | None, choice: str | Path) -> str | Path:
+    """Where nothing is prompted, a box tracker has only the first true box to start from."""
+    text = str(choice)
+    is_tracker = text.lower() != TRUE_BOXES and (
+        Path(text).suffix in (".yaml", ".yml") or not Path(text).exists()
+    )
+    if protocol and not protocol.prompts and is_tracker and not text.lower().endswith(FIRST_BOX):
+        return text + FIRST_BOX
+    return choice
 
 
 def name_contenders(

@@ -9,7 +9,7 @@ from faunabench.bench.core import Tracks
 from faunabench.bench.execution.executor import Failure
 from faunabench.bench.execution.store import Result
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
-from faunabench.bench.scoring.results import UNSEEN
+from faunabench.bench.scoring.results import UNSEEN, Estimate
 
 Outcomes = Mapping[str, Result | Failure]
 """By clip."""
@@ -24,6 +24,7 @@ class RowFacts:
     keypoints: Sequence[str] | None
     baseline: str | None = None
     notes: Sequence[str] = field(default_factory=list)
+    box_overlap: Estimate | None = None
 
 
 def tracked_entry(evaluator: Evaluator, facts: RowFacts, outcomes: Outcomes) -> Entry:

@@ -1,6 +1,7 @@
 """`bench run`: track, score and report."""
 
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,12 @@ from faunabench.bench.datasets.catalogue import DEFAULT_DATASET
 from faunabench.bench.datasets.families import check_holdout
 from faunabench.bench.runtime.devices import choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
+from faunabench.bench.scoring.protocols import Protocol
 from faunabench.bench.tracking.discovery import find_methods
 from faunabench.bench.tracking.methods import Method, apply_settings
 from faunabench.bench.workflows.boards import Names, Sources, choose_boards, listed, split_names
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
-from faunabench.bench.workflows.contenders import Contest, name_contenders
+from faunabench.bench.workflows.contenders import Contender, Contest, boxes_under, name_contenders
 from faunabench.bench.workflows.contests import Competition
 from faunabench.bench.workflows.publishing import Run, publish
 from faunabench.bench.workflows.run_folder import RunFolder
@@ -75,17 +77,27 @@ def run(
     )
     by_name = [name for name in names if name.lower() != "all"]
     named = {method.name for method in find_methods(by_name)} if by_name else set()
-    folder, asked = RunFolder(Path(out)), dict.fromkeys(listed(boxes or ()))
-    sources = [choose_boxes(each, device, precision, runtime) for each in asked or [None]]
-    if len({source.name for source in sources}) < len(sources):
-        raise InputError("--boxes names two sources that would give their rows the same name")
-    entrants = [(x, each) for x in selected for each in _boxes_for(x, sources, bool(asked))]
-    contenders = name_contenders(entrants, named)
+    folder, choices = RunFolder(Path(out)), (device, precision, runtime)
+
+    @cache
+    def contenders(protocol: Protocol | None) -> list[Contender]:
+        asked = [boxes_under(protocol, each) for each in listed(boxes or ())]
+        default = protocol.boxes if protocol else None
+        sources = [choose_boxes(each, *choices) for each in dict.fromkeys(asked or [default])]
+        if len({source.name for source in sources}) < len(sources):
+            raise InputError("--boxes names two sources that would give their rows the same name")
+        entrants = [(x, each) for x in selected for each in _boxes_for(x, sources, bool(asked))]
+        return name_contenders(entrants, named)
+
+    contenders(None)  # Bad boxes are refused before any data is read.
     boards = choose_boards(
         datasets, protocols, references, split, limit, progress, midpoints, trust_predictions
     )
     by_family = check_holdout(holdout, [evaluator.dataset for evaluator in boards])
-    contests = [Contest(evaluator, contenders, by_family) for evaluator in boards]
+    contests = [
+        Contest(each, contenders(None if each.protocol.prompts else each.protocol), by_family)
+        for each in boards
+    ]
     compute = choose_compute(device, precision, runtime)
     competition = Competition(
         contests, folder, compute, progress, train_on=listed(train_on), dry_run=dry_run

@@ -28,14 +28,17 @@ class OpenCv(BoxTracker[Any]):
         self._create()
 
     def begin(self, picture: np.ndarray, box: np.ndarray) -> Any:
-        """None for a box that lies all but outside the picture, which OpenCV refuses."""
+        """None for a box that OpenCV refuses: a tiny one, or for MIL one with no background."""
         # MIL needs room around the box.
         limits = np.tile(picture.shape[1::-1], 2) - 2
         left, top, right, bottom = box.round().clip(1, limits).astype(int).tolist()
         if min(right - left, bottom - top) < _SMALLEST_SIDE:
             return None
         tracker = self._create()
-        tracker.init(_bgr(picture), (left, top, right - left, bottom - top))
+        try:
+            tracker.init(_bgr(picture), (left, top, right - left, bottom - top))
+        except cv2.error:
+            return None
         return tracker
 
     def find(self, picture: np.ndarray, targets: Sequence[Any]) -> np.ndarray:

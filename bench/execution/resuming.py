@@ -17,7 +17,7 @@ from faunabench.bench.runtime.digests import digest_values
 from faunabench.bench.runtime.progress import Advance, Progress
 from faunabench.bench.runtime.source_digest import digest_source
 from faunabench.bench.tracking.bookmarks import BookmarkedPasses
-from faunabench.bench.tracking.boxes import boxes_around
+from faunabench.bench.tracking.boxes import BoxErrand
 from faunabench.bench.tracking.passes import Pass, plan_passes
 from faunabench.bench.tracking.pipeline import keep_answers, restore_marks
 from faunabench.bench.tracking.preparation import PreparedMethod
@@ -47,9 +47,9 @@ def tracked_to_disk(method: LoadedMethod, task: Task, progress: Progress) -> Ite
     with ExitStack() as stack:
         journal = stack.enter_context(open_journal(work_key(method.prepared, task)))
         if method.box_tracker:
-            asked = replace(task, wanted=np.union1d(task.wanted_frames, task.prompt.frames))
-            found = stack.enter_context(tracked_to_disk(method.box_tracker, asked, progress))
-            corners = [boxes_around(chunk.points, task.frames.size) for chunk in found.chunks()]
+            errand = BoxErrand(task, method.box_tracker.prepared.record)
+            found = stack.enter_context(tracked_to_disk(method.box_tracker, errand.task, progress))
+            corners = [errand.corners(chunk.points) for chunk in found.chunks()]
             source, length = method.box_tracker.prepared.record.name, len(task.frames)
             boxes = Boxes.on_frames(source, length, found.frames, np.concatenate(corners))
             task = replace(task, boxes=boxes)

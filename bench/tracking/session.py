@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from faunabench.bench.core import MethodUnavailableError, Task, Tracker
 from faunabench.bench.runtime.isolation.tracker import IsolatedTracker
 from faunabench.bench.runtime.progress import Advance, ignore
-from faunabench.bench.tracking.boxes import tracked_boxes
+from faunabench.bench.tracking.boxes import BoxErrand
 from faunabench.bench.tracking.pipeline import Tracked, run_task
 from faunabench.bench.tracking.preparation import PreparedMethod
 
@@ -26,10 +24,9 @@ class LoadedMethod:
         """Track a task. Tracking its boxes counts towards the time, and a restart does not."""
         box_seconds = 0.0
         if self.box_tracker:
-            wanted = np.union1d(task.wanted_frames, task.prompt.frames)
-            found = self.box_tracker.run(replace(task, wanted=wanted))
-            source = self.box_tracker.prepared.record.name
-            task = replace(task, boxes=tracked_boxes(source, task, found.tracks))
+            errand = BoxErrand(task, self.box_tracker.prepared.record)
+            found = self.box_tracker.run(errand.task)
+            task = replace(task, boxes=errand.boxes(found.tracks))
             box_seconds = found.seconds
         if isinstance(self.tracker, IsolatedTracker):
             self.tracker.start()

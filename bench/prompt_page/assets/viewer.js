@@ -51,7 +51,7 @@ export class Viewer {
     context.imageSmoothingEnabled = scale < 6;
     context.drawImage(this.picture, left, top, this.size[0] * scale, this.size[1] * scale);
     const held = this.#gesture?.held;
-    for (const point of this.points) {
+    for (const point of this.points.toSorted((a, b) => a.chosen - b.chosen)) {
       const shown = held && point.chosen ? { ...point, ...held, marked: true } : point;
       drawPoint(context, shown, ...this.#toCanvas(shown));
     }

@@ -286,7 +286,7 @@ class Evaluator:
         if row.uses_true_boxes:
             yield f"{row.method} was given the true boxes, which a user would not have."
         if row.box_overlap and row.box_overlap.value is not None:
-            yield f"{row.method}'s boxes overlap the true ones by {row.box_overlap.value:.1f}% (IoU)."
+            yield f"{row.method}'s boxes have a mean IoU of {row.box_overlap.value:.1f}%."
         if row.keypoints is not None:
             yield (
                 f"{row.method} covers {len(row.keypoints)} of {len(self.keypoints)} keypoints; "

@@ -24,7 +24,7 @@ def track_fitted(tracker: Tracker, needs: Needs, task: Task) -> Iterator[Tracks]
     ours, theirs = list(matches), list(matches.values())
     points = np.full((len(prompt.frames), len(animals), len(names), 2), np.nan)
     points[:, :, theirs] = prompt.points[:, animals][:, :, ours]
-    if np.isnan(points).all():
+    if not matches or (points.size and np.isnan(points).all()):
         return
     individuals = tuple(prompt.individuals[animal] for animal in animals)
     species = prompt.species and tuple(prompt.species[animal] for animal in animals)

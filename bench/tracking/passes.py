@@ -52,9 +52,15 @@ class Pass:
 
 
 def plan_passes(task: Task, needs: Needs) -> list[Pass]:
-    """Cover every wanted frame of every marked point once, reading no more frames than needed."""
-    prompts = _each_animal(task.prompt) if needs.single_animal else [task.prompt]
+    """Cover every wanted frame of every marked point once, reading no more frames than needed.
+
+    A prompt without positions asks for every point.
+    """
     wanted, end = task.wanted_frames, len(task.frames) - 1
+    if not len(task.prompt.frames):
+        first, last = (np.full(task.prompt.shape, each) for each in (0, end))
+        return [Pass(range(end + 1), task.prompt, first, last)]
+    prompts = _each_animal(task.prompt) if needs.single_animal else [task.prompt]
     return [each for prompt in prompts for each in _passes_for(prompt, needs, wanted, end)]
 
 

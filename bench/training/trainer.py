@@ -16,7 +16,11 @@ def parts_of(prepared: PreparedMethod) -> list[PreparedMethod]:
 
 def needs_training(prepared: PreparedMethod) -> bool:
     """Whether it or its box tracker lacks a checkpoint."""
-    return any(part.method.is_untrained for part in parts_of(prepared))
+    return any(map(_lacks_checkpoint, parts_of(prepared)))
+
+
+def _lacks_checkpoint(prepared: PreparedMethod) -> bool:
+    return prepared.record.training is not None and prepared.blueprint.checkpoint is None
 
 
 class Trainer:
@@ -47,7 +51,7 @@ class Trainer:
         return self._trained[key]
 
     def _job(self, prepared: PreparedMethod, material: Material | None) -> Job | None:
-        if material is None or not prepared.method.is_untrained:
+        if material is None or not _lacks_checkpoint(prepared):
             return None
         job = Job(prepared, material)
         return self._jobs.setdefault(job.key, job)

@@ -131,7 +131,7 @@ class Competition:
     def _plan(self, contest: Contest, contender: Contender) -> None:
         prepared, courses = self._ready[contender], [Course()]
         protocol, needs = contest.evaluator.protocol, prepared.record.needs
-        if not protocol.prompts and (needs.single_animal or not needs.boxes):
+        if not protocol.prompts and (needs.single_animal or needs.max_frames or not needs.boxes):
             cause = f"it needs a prompt, and the {protocol.name} protocol gives none"
             raise MethodUnavailableError(contender.name, cause, "Score it under another protocol.")
         if needs_training(prepared):

@@ -39,7 +39,8 @@ def ready_method(choice: MethodChoice, progress: Progress) -> PreparedMethod:
 def with_checkpoint(prepared: PreparedMethod, progress: Progress) -> PreparedMethod:
     """Outside a benchmark, a method that is quick to train learns from the generated clips."""
     for part in parts_of(prepared):
-        check_trains_unasked(part.method)
+        if not part.blueprint.checkpoint:
+            check_trains_unasked(part.method)
         lineage_of(part)
     if not needs_training(prepared):
         return prepared

@@ -15,7 +15,7 @@ from faunabench.bench.tracking.fitting import covered_keypoints
 from faunabench.bench.tracking.preparation import PreparedMethod
 from faunabench.bench.tracking.session import LoadedMethod, loaded
 from faunabench.bench.workflows.boxes import choose_boxes
-from faunabench.bench.workflows.ready import MethodChoice, ready_method
+from faunabench.bench.workflows.ready import MethodChoice, ready_method, with_checkpoint
 
 
 class VideoTracker:
@@ -30,7 +30,8 @@ class VideoTracker:
         self._boxes = (source or choose()) if used else None
         if self._boxes:
             progress.note(f"Boxes for {self.name}: {self._boxes.name}.")
-            self._prepared = self._boxes.equip(self._prepared, progress, download=True)
+            equipped = self._boxes.equip(self._prepared, progress, download=True)
+            self._prepared = with_checkpoint(equipped, progress)
         self._stack = ExitStack()
 
     def close(self) -> None:

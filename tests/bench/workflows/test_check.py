@@ -11,7 +11,9 @@ OURS = [
     name
     for name, method in known_methods().items()
     # The optional backbones' weights are too large to download.
-    if not method.upstream and not (method.backbone and method.backbone.libraries)
+    if not method.upstream
+    and not method.record.training
+    and not (method.backbone and method.backbone.libraries)
 ]
 MANUAL = Path(__file__).resolve().parents[3] / "docs" / "adding-a-tracker.md"
 

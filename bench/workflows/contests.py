@@ -21,7 +21,7 @@ from faunabench.bench.training.guard import check_for_leaks, lineage_of
 from faunabench.bench.training.jobs import Job
 from faunabench.bench.training.trainer import Trainer, needs_training, parts_of, training_cost
 from faunabench.bench.workflows.contenders import Contender, Contest
-from faunabench.bench.workflows.entries import RowFacts, held_out_entry, tracked_entry
+from faunabench.bench.workflows.entries import RowFacts, held_out_entry, overlap_of, tracked_entry
 from faunabench.bench.workflows.provenance import describe_run, method_card
 from faunabench.bench.workflows.publishing import Standing
 from faunabench.bench.workflows.run_folder import RunFolder
@@ -192,9 +192,12 @@ class Competition:
 
     def _enter(self, standing: Standing, contender: Contender, heats: list[_Heat]) -> None:
         evaluator, record, name = standing.evaluator, contender.method.record, contender.name
+        boxes = contender.boxes.name if contender.boxes else NO_BOXES
+        answers = ((unit, self._schedule.outcome(unit)) for heat in heats for unit in heat.units)
         facts = RowFacts(
             name,
-            boxes=contender.boxes.name if contender.boxes else NO_BOXES,
+            boxes=boxes,
+            box_overlap=overlap_of(evaluator, boxes, answers),
             keypoints=covered_keypoints(record.needs, evaluator.keypoints),
             baseline=record.training.baseline if record.training else None,
             notes=list(dict.fromkeys(note for heat in heats for note in heat.notes)),

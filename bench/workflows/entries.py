@@ -1,6 +1,6 @@
 """From what became of each clip to a method's entry on a board."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,8 +8,11 @@ import numpy as np
 from faunabench.bench.core import Tracks
 from faunabench.bench.execution.executor import Failure
 from faunabench.bench.execution.store import Result
+from faunabench.bench.execution.units import WorkUnit
+from faunabench.bench.scoring.box_overlap import box_overlap
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
-from faunabench.bench.scoring.results import UNSEEN, Estimate
+from faunabench.bench.scoring.results import NO_BOXES, TRUE_BOXES, UNSEEN, Estimate
+from faunabench.bench.scoring.tallies import as_estimate
 
 Outcomes = Mapping[str, Result | Failure]
 """By clip."""
@@ -49,6 +52,19 @@ def held_out_entry(evaluator: Evaluator, facts: RowFacts, folds: Mapping[str, Ou
     complete = {name: tracks[name] for name, each in folds.items() if len(each) == len(merged)}
     entry = _entry(evaluator, facts, list(folds.values()), merged)
     return replace(entry, fold=UNSEEN, folds=complete)
+
+
+def overlap_of(
+    evaluator: Evaluator, source: str, answers: Iterable[tuple[WorkUnit, Result | Failure]]
+) -> Estimate | None:
+    """How well the boxes that a row was given overlap the true ones, unless they are those."""
+    if source in (NO_BOXES, TRUE_BOXES):
+        return None
+    boxes = {
+        unit.clip: unit.task.boxes if isinstance(outcome, Result) else None
+        for unit, outcome in answers
+    }
+    return as_estimate(box_overlap((x.clip, boxes[x.clip.name]) for x in evaluator.trials).overall)
 
 
 def _tracks(evaluator: Evaluator, outcomes: Outcomes) -> list[Tracks | None]:

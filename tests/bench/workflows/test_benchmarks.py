@@ -17,10 +17,10 @@ from support.commands import bench, read_summary, rows_by_method
 from support.layouts import write_aptv2_tree
 from support.trackers import write_tracker
 
-# Knows the labels, by the frames' key, and blurs them. It answers only inside its boxes.
+# Knows the labels, by the first picture, and blurs them. It answers only inside its boxes.
 NOISY = """
     assert task.prompt.points.size == 0 or not self.record["needs"].get("boxes")
-    labels = LABELS[task.frames.key]
+    labels = LABELS[task.frames.picture_key(0)]
     random = np.random.default_rng(int(task.frames.key[:6], 16))
     points = np.nan_to_num(labels.points) + random.normal(0, 2, labels.points.shape)
     if task.boxes:
@@ -37,7 +37,7 @@ def write_noisy(folder, data, split, name="Noisy", **needs):
         "import numpy as np\nfrom faunabench import Tracks\n"
         "from faunabench.bench.datasets.catalogue import locate, read_dataset\n"
         f"CLIPS = read_dataset(*locate({str(data)!r}), {split!r}).clips\n"
-        "LABELS = {clip.frames.key: clip.labels for clip in CLIPS}"
+        "LABELS = {clip.frames.picture_key(0): clip.labels for clip in CLIPS}"
     )
     return write_tracker(folder, NOISY, {"name": name, "needs": needs}, header, name="Noisy")
 

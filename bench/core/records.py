@@ -116,6 +116,8 @@ class Preset(Record):
     """How long and how fast to train, with AdamW.
 
     Attributes:
+        start: What the learner is given as the Path `start`: a name in `configs/pretrained`, a
+            file, or a method that is first trained on the same data.
         examples: In an epoch, if not all.
         warmup: The share of the steps over which the rate rises.
         drops: The epochs after which the rate falls tenfold. Without any, it follows a cosine.
@@ -132,6 +134,7 @@ class Preset(Record):
     epochs: int
     batch: int
     learning_rate: float
+    start: str | None = None
     examples: int | None = None
     weight_decay: float = 1e-4
     warmup: float = 0.05

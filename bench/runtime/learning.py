@@ -78,7 +78,8 @@ class Learner(Protocol):
     def build(self, lessons: Sequence[Lesson]) -> tuple["torch.nn.Module", dict[str, Any]]:
         """The untrained model, and its design: the JSON that a tracker needs to build it again.
 
-        Parameters that do not require gradients are stored and left unchanged.
+        Parameters that do not require gradients are stored and left unchanged. One with the
+        attribute `rate_share` learns at that share of the rate.
         """
 
     def loss(self, model: Any, batch: Any) -> Outcome:

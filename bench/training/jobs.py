@@ -8,7 +8,7 @@ from pathlib import Path
 
 from faunabench.bench.core import InputError, MethodUnavailableError
 from faunabench.bench.core.errors import describe
-from faunabench.bench.core.records import Training
+from faunabench.bench.core.records import Training, Weights
 from faunabench.bench.execution.costs import Cost, size
 from faunabench.bench.runtime.devices import hardware_name
 from faunabench.bench.runtime.digests import digest_values
@@ -18,10 +18,12 @@ from faunabench.bench.runtime.learning import DESIGN_KEY, Learner, Lesson, read_
 from faunabench.bench.runtime.loading import split_loader
 from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.runtime.source_digest import digest_source
+from faunabench.bench.runtime.weight_digests import digest_weights
 from faunabench.bench.tracking.preparation import PreparedMethod
 from faunabench.bench.tracking.readiness import CHECKPOINT_NAME
 from faunabench.bench.training.lineage import LINEAGE_KEY, Lineage, Seen, read_lineage
 from faunabench.bench.training.material import Division, Material
+from faunabench.bench.training.starts import fetch_start, find_start
 
 _HARNESS_MODULES = ("faunabench.bench.training.loop", "faunabench.bench.training.material")
 
@@ -48,6 +50,12 @@ class Job:
         return self.material.divide(self.training.chosen, self.training.seed)
 
     @cached_property
+    def start(self) -> "Weights | Path | Job | None":
+        """What the preset starts from."""
+        start = find_start(self.prepared, self.material.without)
+        return Job(start, self.material) if isinstance(start, PreparedMethod) else start
+
+    @cached_property
     def key(self) -> str:
         """A digest of all that can change the checkpoint."""
         identity, training, division = self.prepared.identity, self.training, self.division
@@ -58,6 +66,8 @@ class Job:
             asdict(training.chosen),
             [each.fingerprint for each in division.training + division.validation],
             [division.keypoints, self.material.without],
+            self.start.key if isinstance(self.start, Job) else str(self.start),
+            digest_weights([self.start]) if isinstance(self.start, Path) else None,
         )
 
     @property
@@ -86,6 +96,11 @@ class Job:
     def cost(self, counted: set[str]) -> Cost:
         """Leaves out the features of the clips in `counted`, to which it adds its own."""
         preset, training = self.training.chosen, self.training
+        if self.key in counted:
+            return Cost()
+        counted.add(self.key)
+        first = self.start
+        before = first.cost(counted) if isinstance(first, Job) and not first.is_done else Cost()
         fresh = labelled = 0
         for dataset in self.division.datasets:
             for clip in dataset.clips:
@@ -98,7 +113,9 @@ class Job:
                 counted.add(key)
         examples = preset.epochs * (preset.examples or labelled)
         milliseconds = fresh * training.frame_ms + examples * preset.example_ms
-        return Cost(milliseconds / 1000, preset.megabytes, fresh * training.frame_megabytes)
+        return before + Cost(
+            milliseconds / 1000, preset.megabytes, fresh * training.frame_megabytes
+        )
 
     def run(self, progress: Progress) -> Path:
         """Returns the checkpoint.
@@ -111,6 +128,11 @@ class Job:
             self.state_file.unlink(missing_ok=True)
             gc.collect()  # The next fold loads a backbone of its own.
         return self.checkpoint
+
+    def _fetched_start(self, progress: Progress) -> Path | None:
+        if isinstance(self.start, Weights):
+            return fetch_start(self.prepared.record.name, self.start, progress)
+        return self.start.run(progress) if isinstance(self.start, Job) else self.start
 
     def _train(self, progress: Progress) -> None:
         import torch
@@ -125,7 +147,11 @@ class Job:
             division.lessons(each, pairs=training.pairs)
             for each in (division.training, division.validation)
         )
-        learner = load_learner(self.prepared)
+        start = self._fetched_start(progress)
+        learner = load_learner(self.prepared, start)
+        seen = [Seen.of(each) for each in division.datasets]
+        if inherited := start and read_lineage(start):
+            seen += [each for each in inherited.seen if each not in seen]
         _warn_of_a_small_cache(learner, own + spared, progress)
         with progress.stage(f"Preparing {title}", len(own + spared)) as advance:
             examples = learner.examples(own, advance, training=True)
@@ -154,7 +180,7 @@ class Job:
             preset=training.chosen,
             seed=training.seed,
             without=without,
-            seen=[Seen.of(each) for each in division.datasets],
+            seen=seen,
             epochs=state.position.epochs,
             best=state.position.best,
             seconds=state.position.seconds,
@@ -164,11 +190,11 @@ class Job:
         write_tensors(self.checkpoint, state.best, metadata)
 
 
-def load_learner(prepared: PreparedMethod) -> Learner:
+def load_learner(prepared: PreparedMethod, start: Path | None = None) -> Learner:
     """Import it and load its weights, or say why the method is unavailable."""
     blueprint, training = prepared.blueprint, prepared.record.training
     assert training
-    settings = blueprint.settings | training.chosen.settings
+    settings = blueprint.settings | training.chosen.settings | ({"start": start} if start else {})
     try:
         return replace(blueprint, loader=training.learner, settings=settings).build(
             prepared.compute

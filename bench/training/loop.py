@@ -74,7 +74,7 @@ class Loop:
         step, optimiser = state.position.step, state.optimiser
         torch.manual_seed(int(np.random.default_rng((self.seed, 2, step)).integers(2**63)))
         for group in optimiser.param_groups:
-            group["lr"] = self._rate(step)
+            group["lr"] = group["rate_share"] * self._rate(step)
         with self.compute.autocast():
             loss = self.learner.loss(state.model.train(), batch).loss
         if not loss.isfinite():

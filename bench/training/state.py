@@ -40,13 +40,16 @@ class State:
 
     def __init__(self, model: torch.nn.Module, preset: Preset, compute: Compute) -> None:
         self.model = model.to(compute.device)
-        learned = [each for each in model.parameters() if each.requires_grad]
+        alike: dict[tuple[float, bool], list[torch.Tensor]] = {}
+        for each in model.parameters():
+            if each.requires_grad:
+                alike.setdefault((getattr(each, "rate_share", 1), each.ndim > 1), []).append(each)
         # Biases, norms and single numbers such as α are not decayed.
         groups: list[dict[str, Any]] = [
-            {"params": [each for each in learned if each.ndim > 1]},
-            {"params": [each for each in learned if each.ndim <= 1], "weight_decay": 0},
+            {"params": learned, "rate_share": share, "weight_decay": preset.weight_decay * decays}
+            for (share, decays), learned in alike.items()
         ]
-        self.optimiser = torch.optim.AdamW(groups, weight_decay=preset.weight_decay, fused=True)
+        self.optimiser = torch.optim.AdamW(groups, fused=True)
         device = torch.device(compute.device).type
         self.scaler = torch.GradScaler(device, enabled=compute.precision == "fp16")
         self.position, self.best = Position(), Tensors()

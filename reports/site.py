@@ -1,7 +1,8 @@
 """The static site, which opens from disk and asks nothing of the network."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.resources import files
 from itertools import zip_longest
 from typing import Any
@@ -10,7 +11,7 @@ import jinja2
 
 from faunabench.bench.runtime.files import file_name
 from faunabench.bench.scoring.findings import Analysis
-from faunabench.bench.scoring.results import Board, Row, SuiteReport, Table
+from faunabench.bench.scoring.results import Board, Cell, Row, SuiteReport, Table
 from faunabench.bench.scoring.statistics import ALPHA
 from faunabench.reports import text
 from faunabench.reports.cards import MethodCard
@@ -154,6 +155,8 @@ class _Site:
             "by_cause": text.by_cause,
             "thousands": "{:,}".format,
             "curves": self._curves,
+            "measured": partial(_filled, has_figure=lambda cell: not cell.missing),
+            "published": partial(_filled, has_figure=lambda cell: cell.published is not None),
             "fields": vars,
         }
         environment.globals |= {
@@ -206,3 +209,19 @@ class _Site:
                 curves.append({"name": name, "scores": scores, "variant": variant, **vars(style)})
                 used.append(style)
         return {"x": table.rows, "curves": curves}
+
+
+def _filled(table: Table, has_figure: Callable[[Cell], bool]) -> Table:
+    """The table without the rows and columns that have no figure."""
+    rows = [index for index, cells in enumerate(table.cells) if any(map(has_figure, cells))]
+    columns = [
+        index
+        for index, cells in enumerate(zip(*table.cells, strict=True))
+        if any(map(has_figure, cells))
+    ]
+    return replace(
+        table,
+        rows=[table.rows[row] for row in rows],
+        columns=[table.columns[column] for column in columns],
+        cells=[[table.cells[row][column] for column in columns] for row in rows],
+    )

@@ -2,7 +2,7 @@
 "use strict";
 
 const DISTANCE = "frame distance";
-const MOST_FIGURINES = 6;
+const MOST_FIGURINES = matchMedia("(min-width: 48rem)").matches ? 6 : 2;
 const panel = (title, ...children) => make("section", { "data-panel": title }, make("h2", {}, title), children);
 
 class Breakdowns {

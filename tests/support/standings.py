@@ -10,6 +10,9 @@ from faunabench.bench.workflows.publishing import Standing, publish
 from faunabench.bench.workflows.run_folder import RunFolder
 from faunabench.reports.cards import MethodCard
 
+HOSTILE = '=1+1,"a" <img src=x onerror=alert(1)></script> ../b|c_&\\'
+"""A name that must stay text everywhere."""
+
 
 def entry_from(evaluator, name, answer, **facts):
     """`answer(truth)` turns a trial's true tracks into the method's."""

@@ -32,7 +32,7 @@ def box_overlap(answers: Iterable[tuple[Clip, Boxes | None]]) -> BoxOverlap:
     A missing box counts as 0, and so do all those of a clip that failed, which has None. The boxes
     of a stored result are `result.tracked.boxes or unit.task.boxes`.
     """
-    found = defaultdict(list)
+    found: dict[str, list[float]] = defaultdict(list)
     for clip, boxes in answers:
         labels = clip.labels
         truth = true_corners(labels.points, labels.visible, labels.boxes, clip.frames.size)

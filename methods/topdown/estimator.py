@@ -134,4 +134,4 @@ def load_pose_network(checkpoint: Path, settings: dict[str, Any]) -> PoseNetwork
 def for_inference(network: torch.nn.Module, compute: Compute) -> Any:
     """The same module on the device, with its convolutions in the order that is quickest."""
     network = network.eval().requires_grad_(False).to(compute.device)
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network.to(memory_format=torch.channels_last)

@@ -68,7 +68,7 @@ class PoseLearner:
         assert self._start
         load_start(network, self._start, head=self._keep_head)
         set_pace(network.backbone, *self._pace)
-        network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        network.to(memory_format=torch.channels_last)
         return network, asdict(design)
 
     def loss(self, model: PoseNetwork, batch: PoseBatch) -> Outcome:

@@ -101,7 +101,7 @@ class PoseNetwork(nn.Module):
         maps, earlier = self.backbone.forward_intermediates(pixels, [1, 2, 3])
         layers, final = self.keypoint_head
         for index, skip in enumerate(self.skips):
-            enlarge, norm, activate = layers[3 * index : 3 * index + 3]
+            enlarge, norm, activate = list(layers.children())[3 * index : 3 * index + 3]
             maps = activate(norm(enlarge(maps)) + skip(earlier.pop()))
         return final(maps).float().contiguous()
 

@@ -16,7 +16,7 @@ _SHAPES = ("circle", "square", "diamond", "triangle-up")
 
 MEANINGS = {
     "true boxes": "was given the labelled boxes, which a user would not have",
-    "boxes": "was given boxes from a file or a box tracker",
+    "boxes": "was given boxes from a file or a box tracker; IoU is their overlap with the true ones",
     "incomplete": "failed on some clips, which count as wrong",
     "tuned here": "had its settings chosen on part of this dataset, which its page names",
     "tuned": "had its settings chosen on other data",
@@ -68,7 +68,9 @@ class Mark:
 def marks_of(row: Row, card: MethodCard) -> Iterator[Mark]:
     """In the order of `MEANINGS`."""
     if row.boxes != NO_BOXES:
-        yield Mark("true boxes") if row.uses_true_boxes else Mark("boxes", row.boxes)
+        overlap = row.box_overlap and row.box_overlap.value
+        quality = "" if overlap is None else f" ({overlap:.0f}% IoU)"
+        yield Mark("true boxes") if row.uses_true_boxes else Mark("boxes", row.boxes + quality)
     if row.failures:
         yield Mark("incomplete", f"{len(row.failures)} of {row.clips} clips")
     for kind, sources in (("tuned", card.tuned_on), ("trained", card.training_data)):

@@ -193,6 +193,7 @@ class _Site:
             "viewer": section.page("viewer") if section.study.analysis else None,
             "metrics": board.metrics,
             "methods": methods,
+            "prompted": board.reference != "none",
             "clips": board.clips,
             "videos": board.videos,
             "alpha": ALPHA,

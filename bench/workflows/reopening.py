@@ -121,7 +121,7 @@ def _standing(folder: RunFolder, board: BoardRecord, dataset: Dataset, rows: lis
         raise InputError(f"{folder.summary} has no row for {min(lost)}")
     standing = Standing(evaluator, [], [], board.predictions, board.fold_predictions, board.holdout)
     for method, row in own.items():
-        facts = RowFacts(method, row.boxes, row.keypoints, row.baseline, row.notes)
+        facts = RowFacts(method, row.boxes, row.keypoints, row.baseline, row.notes, row.box_overlap)
         if method in board.predictions:
             outcomes = _outcomes(folder, evaluator, row, board.predictions[method])
             standing.entries.append(tracked_entry(evaluator, facts, outcomes))

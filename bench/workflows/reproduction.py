@@ -25,7 +25,8 @@ def board_arguments(evaluator: Evaluator, *, holdout: bool) -> list[str]:
     limited = any(note.startswith("Limited to the first") for note in dataset.notes)
     return [
         *("--dataset", record.name if by_name else "FOLDER", "--split", dataset.split),
-        *("--protocol", evaluator.protocol.name, "--reference", evaluator.reference),
+        *("--protocol", evaluator.protocol.name),
+        *["--reference", evaluator.reference] * evaluator.protocol.prompts,
         *["--limit", str(len(dataset.clips))] * limited,
         *(word for pair in midpoints_of(dataset) for word in ("--midpoint", pair)),
         *["--holdout", "family"] * holdout,

@@ -81,7 +81,12 @@ class RunFolder:
         if first is None:
             destination.unlink(missing_ok=True)
             return
-        with atomic_path(destination) as scratch, pq.ParquetWriter(scratch, first.schema) as writer:
+        # Positions seldom repeat, so trying a dictionary on them only costs time.
+        repeating = [each.name for each in first.schema if not pa.types.is_floating(each.type)]
+        with (
+            atomic_path(destination) as scratch,
+            pq.ParquetWriter(scratch, first.schema, use_dictionary=repeating) as writer,
+        ):
             writer.write_table(first)
             for table in tables:
                 writer.write_table(table)

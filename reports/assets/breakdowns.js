@@ -2,7 +2,7 @@
 "use strict";
 
 const DISTANCE = "frame distance";
-const MOST_FIGURINES = matchMedia("(min-width: 48rem)").matches ? 6 : 2;
+const MOST_FIGURINES = matchMedia("(min-width: 48rem)").matches ? 4 : 2;
 const panel = (title, ...children) => make("section", { "data-panel": title }, make("h2", {}, title), children);
 
 class Breakdowns {
@@ -18,7 +18,7 @@ class Breakdowns {
     $("#panels").replaceChildren(
       ...(this.analysis ? [this.thresholdPanel()] : []),
       ...matrices.map((matrix) => this.familyPanel(matrix)),
-      ...this.breakdowns.map((breakdown) => this.groupPanel(breakdown)),
+      ...this.breakdowns.filter(({ groups }) => groups.length > 1).map((breakdown) => this.groupPanel(breakdown)),
     );
     const jump = (section) => make("button", { onclick: () => section.scrollIntoView() }, section.dataset.panel);
     $("#contents").replaceChildren(...[...$("#panels").children].map(jump));
@@ -67,7 +67,7 @@ class Breakdowns {
       total > groups.length && note(`The ${groups.length} of ${total.toLocaleString("en")} with the lowest scores.`),
       by === DISTANCE && this.distanceChart(groups, scores, metric),
       this.analysis && ["keypoint", "region"].includes(by) && this.figurines(by, groups, scores, metric),
-      makeTable(`${metric} by ${by}`, classes, [nameHeading("Method"), groups.map((group) => heading(group, { title: group }))], rows),
+      makeTable(`${metric} by ${by}`, classes, [nameHeading("Method"), groups.map(shortHeading)], rows),
     );
   }
 
@@ -75,7 +75,7 @@ class Breakdowns {
     const values = (method) => scores[method.index].map(([value]) => value);
     const describe = () => ({
       traces: this.picked().map((method) => series(method, groups.map(asText), values(method))),
-      layout: { xaxis: { type: "category", ...axisTitle("frames from the prompt") }, yaxis: closeAxis(metric, this.picked().flatMap(values)) },
+      layout: { xaxis: { type: "category", ...axisTitle(`frames from ${board.prompted ? "the prompt" : "the animal's first"}`) }, yaxis: closeAxis(metric, this.picked().flatMap(values)) },
     });
     return chart(`${metric} by ${DISTANCE}`, describe, { entries: this.picked() });
   }
@@ -84,7 +84,7 @@ class Breakdowns {
     const { figurine } = this.analysis;
     const names = by === "region" ? figurine.regions : figurine.keypoints;
     const shown = range(names.length).filter((keypoint) => groups.includes(names[keypoint]));
-    if (groups.length < 2 || shown.length < 2) return null;
+    if (shown.length < 2) return null;
     const layout = layOutFigurine(figurine, shown);
     const drawings = this.picked().slice(0, MOST_FIGURINES).map((method) =>
       drawFigurine(method, `${metric} by ${by}`, figurine.edges, layout, (keypoint) => ({
@@ -108,7 +108,8 @@ class Breakdowns {
         return figureCell(value, { share: value, class: "diagonal", below, href: this.link(method, metric, "family", families[column]) });
       }),
     ]);
-    const against = free.length ? ` Small figures are those of ${baseline}, which needs no training.` : "";
+    const beneath = lines.length > 2 ? ", whose scores also stand beneath them" : "";
+    const against = free.length ? ` They are set against the training-free ${baseline}${beneath}.` : "";
     return panel(
       `${method.name}, leaving one family out`,
       note(`Each column is a family that is scored. Framed cells come from the model that never saw it.${against}`),

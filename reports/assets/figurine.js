@@ -2,7 +2,7 @@
 "use strict";
 
 const FIGURINE_WIDTH = 360;
-const NODE_RADIUS = 12;
+const NODE_RADIUS = 13;
 
 /** The pose in the drawing's pixels, with points pushed apart until their figures can be read. */
 function layOutFigurine({ pose, mirrors }, shown) {
@@ -49,10 +49,10 @@ function drawFigurine(method, name, edges, { places, viewBox }, describe) {
       { href, tabindex: -1 },
       make("svg:title", {}, `${title}: ${figure(score)}`),
       make("svg:circle", { cx: x, cy: y, r: NODE_RADIUS, fill: score === null ? "#ccc" : nodeColour(score), stroke: "#0004" }),
-      make("svg:text", { x, y: y + 4, fill: "#14181c" }, score === null ? "–" : score.toFixed(0)),
+      make("svg:text", { x, y: y + 4, fill: "#14181c", "font-size": score >= 99.5 && 10 }, score === null ? "–" : score.toFixed(0)),
     );
   });
-  const style = { "font-family": "system-ui, Helvetica, Arial, sans-serif", "font-size": 11, "font-weight": 600, "text-anchor": "middle" };
+  const style = { "font-family": "system-ui, Helvetica, Arial, sans-serif", "font-size": 12, "font-weight": 600, "text-anchor": "middle" };
   const svg = make("svg:svg", { viewBox: viewBox.join(" "), role: "img", "aria-label": `${method.name}, ${name}`, ...style }, bones, nodes);
   const onclick = () => {
     const copy = svg.cloneNode(true);

@@ -23,7 +23,7 @@ class Significance {
     const names = board.methods.map(({ name }) => name);
     const rows = board.methods.map((a) => [methodCell(a), board.methods.map((b) => this.cell(a, b))]);
     const classes = `heat pairs ${uprightIfCrowded(names)} ${names.length > 12 ? "dense" : ""}`;
-    const headings = [nameHeading("Method"), names.map((name) => heading(name, { title: name }))];
+    const headings = [nameHeading("Method"), names.map(shortHeading)];
     $("#matrix").replaceChildren(makeTable(`${this.metricSelect.value} pairs`, classes, headings, rows));
     this.drawDuel();
   }

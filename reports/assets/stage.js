@@ -65,7 +65,7 @@ class Stage {
     if (this.hasFootage) this.picture.setAttribute("href", this.clip.pictures[position]);
     else this.picture.removeAttribute("href");
     // Marks are sized for the screen, and a little smaller on a small one.
-    const { width, height } = this.svg.getBoundingClientRect();
+    const [width, height] = [this.svg.clientWidth, this.svg.clientHeight].map((side) => Math.max(side, 1));
     this.unit = Math.max(sides[0] / width, sides[1] / height) * Math.min(1, 0.45 + width / 1400);
     const truth = this.truths[position];
     const scored = truth.filter(({ point }) => point !== null);

@@ -1,8 +1,12 @@
 // Building tables, sorting them, and moving through them by keyboard.
 "use strict";
 
-const cellText = (cell) => (cell.querySelector(".value") ?? cell).textContent.trim();
+const LONGEST_HEADING = 22;
+const cellText = (cell) => cell.dataset.text ?? (cell.querySelector(".value") ?? cell).textContent.trim();
 const heading = (text, attributes = {}) => make("th", { scope: "col", ...attributes }, make("span", { class: "value" }, text));
+/** Long names often differ only at their ends, so the middle gives way. */
+const shortHeading = (text) =>
+  heading(text.length > LONGEST_HEADING ? `${text.slice(0, 10)}…${text.slice(11 - LONGEST_HEADING)}` : text, { title: text, "data-text": text });
 const nameHeading = (text) => heading(text, { class: "name", "data-first": "ascending" });
 const nameCell = (...children) => make("th", { scope: "row", class: "name" }, children);
 

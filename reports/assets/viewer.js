@@ -100,6 +100,7 @@ class Viewer {
     const most = Math.max(...counts);
     const bar = (count, position) => make("i", { style: `--share: ${(100 * count) / (most || 1)}%`, onclick: () => this.seek(position) });
     $("#timeline").replaceChildren(...counts.map(bar));
+    $(".transport").hidden = counts.length < 2;
     const asked = frame === null ? -1 : clip.frames.indexOf(Number(frame));
     $("#frame").style.setProperty("--frames", counts.length);
     Object.assign($("#frame"), { max: counts.length - 1, value: asked < 0 ? counts.indexOf(most) : asked });

@@ -1,4 +1,4 @@
-"""Scoring and the site on labels of APTv2's size, and a tenth of it. Run alone to read the memory."""
+"""Scoring and the site at APTv2's size and a tenth of it. The peak memory is the process's."""
 
 import resource
 import time

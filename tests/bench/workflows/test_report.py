@@ -15,7 +15,7 @@ from support.commands import bench, read_summary, rows_by_method
 from support.trackers import write_tracker
 
 RELEASED = Path(__file__).parents[2] / "support" / "release-0.1.0.zip"
-"""Three generated clips, and the run of `static` and a submission that version 0.1.0 made of them."""
+"""Three generated clips, with a run of `static` and a submission that version 0.1.0 stored."""
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +42,15 @@ def test_a_rebuilt_run_is_the_same(runs, tmp_path, capsys):
     assert read_summary(copy) == read_summary(runs / "good")
     for page in (runs / "good" / "site").glob("*.html"):
         assert (copy / "site" / page.name).read_bytes() == page.read_bytes()
+
+
+def test_a_rebuilt_row_keeps_what_is_known_of_its_boxes(small_dataset, tmp_path):
+    tracker = write_tracker(tmp_path, record={"needs": {"boxes": True}})
+    faunabench.run(tracker, small_dataset, tmp_path, boxes="static", limit=1)
+    before = rows_by_method(tmp_path)
+    page = faunabench.report(tmp_path).page.read_text("utf-8")
+    assert rows_by_method(tmp_path) == before
+    assert f"boxes: static ({before['Mine']['box_overlap']['value']:.0f}% IoU)" in page
 
 
 def test_a_merged_run_has_each_method_once_and_stands_alone(runs, small_dataset, tmp_path, capsys):

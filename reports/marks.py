@@ -16,7 +16,7 @@ _SHAPES = ("circle", "square", "diamond", "triangle-up")
 
 MEANINGS = {
     "true boxes": "was given the labelled boxes, which a user would not have",
-    "boxes": "was given boxes from a file or a box tracker; IoU is their overlap with the true ones",
+    "boxes": "had boxes from a file or a box tracker; IoU is their overlap with the true ones",
     "incomplete": "failed on some clips, which count as wrong",
     "tuned here": "had its settings chosen on part of this dataset, which its page names",
     "tuned": "had its settings chosen on other data",

@@ -201,7 +201,7 @@ class _Site:
 
     def _curves(self, table: Table) -> dict[str, Any]:
         """The columns of a suite's figure that we measured."""
-        curves, used = [], list[Style]()
+        curves, used = list[dict[str, Any]](), list[Style]()
         for name, cells in zip(table.columns, zip(*table.cells, strict=True), strict=False):
             if method := next((cell.method for cell in cells if not cell.missing), None):
                 style = self._styles.get(method, Style.nth(len(curves)))

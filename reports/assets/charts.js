@@ -1,4 +1,4 @@
-// Plotly's charts, in the page's theme. Plotly is loaded once the page is usable.
+// Plotly's charts, in the page's theme. Plotly is slow to load, so it waits until a chart nears the screen.
 "use strict";
 
 const DASHES = ["solid", "dash", "dot", "dashdot"];
@@ -84,7 +84,7 @@ function chart(name, describe, { entries = [] } = {}) {
     nearing.disconnect();
     new ResizeObserver(() => draw(false)).observe(plot);
     darkScheme.addEventListener("change", () => draw(true));
-  }, { rootMargin: "1500px" });
+  }, { rootMargin: "400px" });
   nearing.observe(plot);
   const button = make("button", { onclick: () => downloadChart(name, describe, 900) }, "SVG");
   return make("div", { class: "figure" }, entries.length > 0 && legend(entries), plot, tools(button));

@@ -25,15 +25,18 @@ function showMetric() {
 
 /** Leaves out the last metrics that do not fit, unless all are asked for. Downloads have them all. */
 function fitColumns() {
-  const hide = (metric, isHidden) => {
-    for (const cell of ranking.querySelectorAll("[data-metric]")) if (cell.dataset.metric === metric) cell.hidden = isHidden;
-  };
-  const overflows = () => ranking.offsetWidth > ranking.parentElement.offsetWidth;
-  for (const metric of board.metrics) hide(metric, false);
-  $("#every").parentElement.hidden = !overflows();
-  for (const metric of $("#every").checked ? [] : board.metrics.toReversed()) {
-    if (metric !== metricSelect.value && overflows()) hide(metric, true);
+  const cells = ranking.querySelectorAll("[data-metric]");
+  for (const cell of cells) cell.hidden = false;
+  let excess = ranking.offsetWidth - ranking.parentElement.offsetWidth;
+  const spare = [...ranking.tHead.querySelectorAll("[data-metric]:not(.chosen)")];
+  const dropped = new Set();
+  const fits = excess <= 0;
+  while (!$("#every").checked && excess > 0 && spare.length) {
+    excess -= spare.at(-1).getBoundingClientRect().width;
+    dropped.add(spare.pop().dataset.metric);
   }
+  $("#every").parentElement.hidden = fits;
+  for (const cell of cells) cell.hidden = dropped.has(cell.dataset.metric);
 }
 
 function filterRows() {

@@ -73,7 +73,7 @@ function describeSpeed(methods, metric, width) {
   const layout = {
     height: SPEED_HEIGHT,
     margin: { l: 60, r: 15, t: 10, b: 55 },
-    xaxis: { type: "log", range: [left, right], tickvals, ticktext: tickvals.map(String), ...axisTitle("milliseconds a frame") },
+    xaxis: { type: "log", range: [left, right], tickvals, ticktext: tickvals.map(String), ...axisTitle(`milliseconds a frame${width > 600 ? ` on ${methods[0].hardware}` : ""}`) },
     yaxis: { ...scoreAxis(metric), range: [low, high], tickvals: range(11).map((step) => 10 * step) },
   };
   return { traces: [line, ...marks], layout };

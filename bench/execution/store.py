@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from faunabench.bench.core import Prompt, Task, Tracks
+from faunabench.bench.core import Boxes, Prompt, Task, Tracks
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.files import atomic_path, file_name
 from faunabench.bench.tracking.pipeline import Tracked
 
 FORMAT_VERSION = 1
 METADATA_KEY = b"faunabench"
+_EDGES = ("box_left", "box_top", "box_right", "box_bottom")
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,11 @@ class ResultStore:
             "versions": versions,
         }
         table = tracks_table(tracked.tracks, unit.task.prompt)
+        if tracked.boxes:
+            metadata["boxes"] = tracked.boxes.source
+            corners = tracked.boxes.corners[tracked.tracks.frames].reshape(-1, 4)
+            for name, edges in zip(_EDGES, corners.T, strict=True):
+                table = table.append_column(name, [edges.repeat(unit.task.prompt.shape[1])])
         table = table.replace_schema_metadata({METADATA_KEY: json.dumps(metadata)})
         with atomic_path(self.path(unit)) as scratch:
             pq.write_table(table, scratch, write_page_checksum=True)
@@ -80,6 +86,7 @@ class ResultStore:
                 metadata["frames_answered"],
                 metadata["reversed_passes"],
                 metadata["windowed_passes"],
+                _boxes(table, task, metadata["boxes"]) if "boxes" in metadata else None,
             )
             result = Result(tracked, metadata["hardware"], metadata.get("from_cache", False))
             return result if key in (None, metadata["key"]) else None
@@ -118,3 +125,10 @@ def tracks_from_table(table: pa.Table, task: Task) -> Tracks:
         rows[name].to_numpy().reshape(shape) for name in ("x", "y", "confidence", "visible")
     )
     return Tracks(task.wanted_frames, np.stack([x, y], axis=-1), confidence, visible)
+
+
+def _boxes(table: pa.Table, task: Task, source: str) -> Boxes:
+    frames = task.wanted_frames
+    edges = np.stack([table[name].to_numpy() for name in _EDGES], axis=-1)
+    corners = edges.reshape(len(frames), *task.prompt.shape, 4)[:, :, 0]
+    return Boxes.on_frames(source, len(task.frames), frames, corners)

@@ -57,12 +57,6 @@ class BoxErrand:
         return Boxes.on_frames(self._source, len(self.task.frames), tracks.frames, corners)
 
 
-def tracked_boxes(source: str, task: Task, tracks: Tracks) -> Boxes:
-    """Boxes on the frames that another method has tracked."""
-    corners = boxes_around(tracks.points, task.frames.size)
-    return Boxes.on_frames(source, len(task.frames), tracks.frames, corners)
-
-
 def _marks_within(prompt: Prompt, frames: np.ndarray, starts: np.ndarray) -> Prompt:
     """Each animal's marks on the frame of its first box or, if it has none, points in that box."""
     marks = np.full((len(frames), *prompt.shape, 2), np.nan)

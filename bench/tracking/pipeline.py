@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from faunabench.bench.core import Prompt, Task, Tracker, TrackerError, Tracks
+from faunabench.bench.core import Boxes, Prompt, Task, Tracker, TrackerError, Tracks
 from faunabench.bench.core.records import Needs
 from faunabench.bench.runtime.progress import Advance, ignore
 from faunabench.bench.tracking.fitting import track_fitted
@@ -24,6 +24,7 @@ class Tracked:
         frames_answered: How many frames the tracker answered, wanted or not.
         reversed_passes: How often frames were played to it backwards.
         windowed_passes: How many passes were too long for it, and were made in windows.
+        boxes: Those that its box tracker found, if it has one.
     """
 
     tracks: Tracks
@@ -31,6 +32,7 @@ class Tracked:
     frames_answered: int
     reversed_passes: int
     windowed_passes: int = 0
+    boxes: Boxes | None = None
 
 
 def run_task(tracker: Tracker, needs: Needs, task: Task, advance: Advance = ignore) -> Tracked:

@@ -31,7 +31,8 @@ class LoadedMethod:
         if isinstance(self.tracker, IsolatedTracker):
             self.tracker.start()
         tracked = run_task(self.tracker, self.prepared.record.needs, task, advance)
-        return replace(tracked, seconds=tracked.seconds + box_seconds)
+        boxes = task.boxes if self.box_tracker else None
+        return replace(tracked, seconds=tracked.seconds + box_seconds, boxes=boxes)
 
 
 @contextmanager

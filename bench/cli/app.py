@@ -86,6 +86,12 @@ def run(
     device: Device = "auto",
     precision: Precision = "auto",
     runtime: Runtime = "auto",
+    workers: Annotated[
+        int | None, typer.Option(help="So many processes share the cores, or take a GPU each.")
+    ] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Work on this Ray cluster.")
+    ] = None,
     dry_run: DryRun = False,
 ) -> None:
     """Track, score, print the ranking and write the leaderboard."""
@@ -100,6 +106,8 @@ def run(
         "device": device,
         "precision": precision,
         "runtime": runtime,
+        "workers": workers,
+        "ray": ray,
         "dry_run": dry_run,
         "progress": terminal.TerminalProgress(),
     }

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from faunabench.bench.execution.executor import Failure, execute
+from faunabench.bench.execution.crew import Crew
+from faunabench.bench.execution.executor import Batch, Failure
 from faunabench.bench.execution.store import Result, ResultStore
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.progress import Progress
@@ -17,6 +18,7 @@ class Schedule:
         self._store = store
         self._units: dict[Path, WorkUnit] = {}
         self._outcomes: dict[Path, Result | Failure] = {}
+        self._batches: dict[int, Batch] = {}
         self.reused = 0
 
     def add(self, units: Iterable[WorkUnit]) -> None:
@@ -31,11 +33,16 @@ class Schedule:
     def pending(self) -> list[WorkUnit]:
         return [unit for path, unit in self._units.items() if path not in self._outcomes]
 
-    def run(self, method: PreparedMethod, progress: Progress) -> None:
-        """Run one method's pending units."""
-        units = [unit for unit in self.pending if unit.method is method]
-        for unit, outcome in execute(units, self._store, progress).items():
-            self._outcomes[self._store.path(unit)] = outcome
+    def submit(self, method: PreparedMethod, crew: Crew, progress: Progress) -> None:
+        """Hand out one method's pending units."""
+        if units := [unit for unit in self.pending if unit.method is method]:
+            self._batches[id(method)] = Batch(units, self._store, crew, progress)
+
+    def finish(self, method: PreparedMethod) -> None:
+        """Wait for them."""
+        if batch := self._batches.pop(id(method), None):
+            for unit, outcome in batch.finish().items():
+                self._outcomes[self._store.path(unit)] = outcome
 
     def outcome(self, unit: WorkUnit) -> Result | Failure:
         """What became of a unit that is no longer pending."""

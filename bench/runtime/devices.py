@@ -1,10 +1,13 @@
 """Choosing the device, precision and runtime for a network."""
 
 import os
+import platform
 import re
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from faunabench.bench.core import InputError
@@ -56,6 +59,15 @@ def hardware_name(device: str) -> str:
         return torch.cuda.get_device_name(device)
     processor = torch.cpu.get_capabilities().get("cpu_name", "unknown CPU")
     return f"{processor} GPU" if device == "mps" else f"{processor}, {os.cpu_count()} threads"
+
+
+@cache
+def processor_name() -> str:
+    """As the system gives it, which spares a worker the import of torch."""
+    with suppress(OSError):
+        if found := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text("utf-8")):
+            return found[1].strip()
+    return platform.processor() or platform.machine()
 
 
 def _one_of(option: str, value: str, choices: tuple[str, ...]) -> str | None:

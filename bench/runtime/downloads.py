@@ -14,7 +14,7 @@ from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from faunabench.bench.core import InputError
-from faunabench.bench.runtime.files import atomic_path
+from faunabench.bench.runtime.files import atomic_path, taking_turns
 from faunabench.bench.runtime.progress import Progress
 
 _BLOCK_BYTES = 2**20
@@ -23,8 +23,13 @@ _TIMEOUT_SECONDS = 60
 
 def download(url: str, destination: Path, progress: Progress) -> None:
     """Fetch a file unless it is there, continuing an earlier attempt where the server allows."""
-    if destination.is_file():
-        return
+    if not destination.is_file():
+        with taking_turns(destination, progress):
+            if not destination.is_file():
+                _download(url, destination, progress)
+
+
+def _download(url: str, destination: Path, progress: Progress) -> None:
     partial = destination.with_name(destination.name + ".partial")
     partial.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -15,6 +15,7 @@ import platformdirs
 
 from faunabench.bench.core import InputError
 from faunabench.bench.runtime.digests import digest_values
+from faunabench.bench.runtime.progress import Progress
 
 
 def cache_folder() -> Path:
@@ -42,6 +43,30 @@ def atomic_path(destination: Path) -> Iterator[Path]:
             shutil.rmtree(scratch)
         else:
             scratch.unlink(missing_ok=True)
+
+
+def remove_scratch(folder: Path) -> None:
+    """Delete the files that `atomic_path` left when it was killed. Nobody may be writing there."""
+    for path in folder.glob(f".{'[0-9a-f]' * 12}.partial"):
+        if path.is_file():
+            path.unlink()
+
+
+@contextmanager
+def taking_turns(target: Path, progress: Progress) -> Iterator[None]:
+    """Wait until no other process that shares the cache is in such a block for this path."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(cache_folder() / "locks" / digest_values(str(target.resolve())))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        progress.note(f"Waiting for another run, which is making {target}.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def check_writable(folder: Path) -> None:

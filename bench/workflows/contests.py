@@ -1,7 +1,7 @@
 """Having methods train, and track the tasks of their boards, reusing finished work."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,9 @@ from typing import Any
 from faunabench.bench.core import MethodUnavailableError
 from faunabench.bench.datasets.families import families_in
 from faunabench.bench.execution.costs import tracking_cost
+from faunabench.bench.execution.crew import Crew
 from faunabench.bench.execution.schedule import Schedule
+from faunabench.bench.execution.staffing import Staffing
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.progress import Progress
@@ -82,7 +84,7 @@ class Competition:
         train_on: Sequence[str | Path] = (),
         dry_run: bool,
     ) -> None:
-        self._contests, self._folder, self._progress = contests, folder, progress
+        self._contests, self._compute, self._progress = contests, compute, progress
         self._contenders = list(dict.fromkeys(x for each in contests for x in each.contenders))
         self._absent: dict[tuple[Contest, Contender], MethodUnavailableError] = {}
         self._ready: dict[Contender, PreparedMethod] = {}
@@ -100,18 +102,11 @@ class Competition:
                     self._plan(contest, contender)
         progress.note(self._describe())
 
-    def hold(self) -> list[Standing]:
+    def hold(self, staffing: Staffing) -> list[Standing]:
         """Train and track all that is not stored yet. Returns a standing for each contest."""
-        self._folder.claim()
-        for (contest, contender), heats in self._heats.items():
-            if (contest, contender) not in self._absent:
-                with self._excusing([contest], contender):
-                    for heat in heats:
-                        self._start(heat)
-        for contender in self._ready:
-            with self._excusing(self._contests, contender):
-                for model in self._models(contender):
-                    self._schedule.run(model, self._progress)
+        with closing(staffing.crew(self._compute.device, self._progress)) as crew:
+            self._train(crew)
+            self._track(crew)
         return [self._standing(contest) for contest in self._contests]
 
     @property
@@ -127,6 +122,29 @@ class Competition:
     @property
     def provenance(self) -> dict[str, Any]:
         return describe_run([models[0] for x in self._ready if (models := self._models(x))])
+
+    def _train(self, crew: Crew) -> None:
+        present = {at: heats for at, heats in self._heats.items() if at not in self._absent}
+        jobs = (
+            job
+            for heats in present.values()
+            for heat in heats
+            for job in self._trainer.pending(self._ready[heat.contender], heat.course.material)
+        )
+        self._trainer.submit(jobs, crew)
+        for (contest, contender), heats in present.items():
+            with self._excusing([contest], contender):
+                for heat in heats:
+                    self._start(heat)
+
+    def _track(self, crew: Crew) -> None:
+        for contender in self._ready:
+            for model in self._models(contender):
+                self._schedule.submit(model, crew, self._progress)
+        for contender in self._ready:
+            with self._excusing(self._contests, contender):
+                for model in self._models(contender):
+                    self._schedule.finish(model)
 
     def _plan(self, contest: Contest, contender: Contender) -> None:
         prepared, courses = self._ready[contender], [Course()]

@@ -8,6 +8,8 @@ from typing import Any
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets.catalogue import DEFAULT_DATASET
 from faunabench.bench.datasets.families import check_holdout
+from faunabench.bench.execution.staffing import Staffing
+from faunabench.bench.execution.track_file import writing
 from faunabench.bench.runtime.devices import choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.scoring.protocols import Protocol
@@ -17,6 +19,7 @@ from faunabench.bench.workflows.boards import Names, Sources, choose_boards, lis
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
 from faunabench.bench.workflows.contenders import Contender, Contest, boxes_under, name_contenders
 from faunabench.bench.workflows.contests import Competition
+from faunabench.bench.workflows.occupying import occupying
 from faunabench.bench.workflows.publishing import Run, publish
 from faunabench.bench.workflows.run_folder import RunFolder
 
@@ -40,6 +43,8 @@ def run(
     device: str = "auto",
     precision: str = "auto",
     runtime: str = "auto",
+    workers: int | None = None,
+    ray: str | None = None,
     dry_run: bool = False,
     progress: Progress = SILENT,
 ) -> Run:
@@ -65,13 +70,16 @@ def run(
         device: "auto", "cpu", "cuda", "cuda:N" or "mps".
         precision: "auto", "fp32", "bf16" or "fp16".
         runtime: "auto", "torch" or "openvino".
+        workers: So many processes share the threads, or take a GPU each. By default, this one
+            does the work or, with `ray`, one for each of the cluster's GPUs or cores.
+        ray: The address of a Ray cluster to work on: `HOST:PORT`, or "auto".
         dry_run: Only say what would be tracked, and how long that would take.
         progress: Hears of progress and of anything left out.
 
     Raises:
         InputError: For bad input, or when a method that was asked for by name cannot run.
     """
-    names = split_names(methods)
+    names, staffing = split_names(methods), Staffing(workers, ray)
     selected = apply_settings(
         _with_baselines(names) if holdout else find_methods(names), settings or {}
     )
@@ -104,10 +112,11 @@ def run(
     )
     if dry_run:
         return Run([], folder.summary, folder.page)
-    standings = competition.hold()
-    return publish(
-        folder, standings, competition.cards, competition.provenance, publish_media=publish_media
-    )
+    with occupying(folder):
+        standings = competition.hold(staffing)
+        cards, provenance = competition.cards, competition.provenance
+        with writing(folder.path):
+            return publish(folder, standings, cards, provenance, publish_media=publish_media)
 
 
 def _with_baselines(names: list[str]) -> list[Method]:

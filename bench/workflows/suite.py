@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from faunabench.bench.execution.staffing import Staffing
+from faunabench.bench.execution.track_file import writing
 from faunabench.bench.runtime.devices import choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.scoring.results import TRUE_BOXES, SuiteReport
@@ -19,6 +21,7 @@ from faunabench.bench.workflows.boards import Names, Sources, check_limit, liste
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
 from faunabench.bench.workflows.cast import Cast, Measurer
 from faunabench.bench.workflows.contests import Competition
+from faunabench.bench.workflows.occupying import occupying
 from faunabench.bench.workflows.publishing import Run, publish
 from faunabench.bench.workflows.run_folder import RunFolder
 
@@ -39,6 +42,8 @@ def run_suite(
     device: str = "auto",
     precision: str = "auto",
     runtime: str = "auto",
+    workers: int | None = None,
+    ray: str | None = None,
     dry_run: bool = False,
     progress: Progress = SILENT,
 ) -> Run:
@@ -53,7 +58,7 @@ def run_suite(
     """
     whole, published = find_suite(suite)
     chosen, folder = whole.select(split_names(tables)), RunFolder(Path(out))
-    names = split_names(methods)
+    names, staffing = split_names(methods), Staffing(workers, ray)
     by_name = [name for name in names if name.lower() != "all"]
     named = find_methods(by_name) if by_name else []
     check_limit(limit)
@@ -83,25 +88,27 @@ def run_suite(
     )
     if dry_run:
         return Run([], folder.summary, folder.page)
-    standings = competition.hold()
-    measure = Measurer(cast, standings)
-    report = SuiteReport(
-        name=chosen.name,
-        description=chosen.description,
-        source=published.source,
-        protocol=published.protocol,
-        training=published.training,
-        stand_ins=places.stand_ins,
-        tables=[
-            fill(name, chosen.tables[name], layout, published.table(name), measure)
-            for name, layout in layouts.items()
-        ],
-    )
-    return publish(
-        folder,
-        standings,
-        competition.cards,
-        competition.provenance,
-        report,
-        publish_media=publish_media,
-    )
+    with occupying(folder):
+        standings = competition.hold(staffing)
+        measure = Measurer(cast, standings)
+        report = SuiteReport(
+            name=chosen.name,
+            description=chosen.description,
+            source=published.source,
+            protocol=published.protocol,
+            training=published.training,
+            stand_ins=places.stand_ins,
+            tables=[
+                fill(name, chosen.tables[name], layout, published.table(name), measure)
+                for name, layout in layouts.items()
+            ],
+        )
+        with writing(folder.path):
+            return publish(
+                folder,
+                standings,
+                competition.cards,
+                competition.provenance,
+                report,
+                publish_media=publish_media,
+            )

@@ -68,11 +68,12 @@ def _main(job: str, request: dict[str, Any]) -> None:
         with outgoing:
             outgoing.write(json.dumps(survey(**request)).encode())
         return
+    sys.path[:] = request.get("path", sys.path)
     if request["source"]:
         sys.path.insert(0, request["source"])
     for name, file in request["packages"].items():
         _mount(name, file)
-    import_module("faunabench.bench.runtime.isolation.child").serve(incoming, outgoing)
+    import_module(request["server"]).serve(incoming, outgoing)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ from faunabench.bench.runtime.isolation.channel import Channel, Message
 from faunabench.bench.runtime.loading import Blueprint, build_tracker
 
 
-class _Parent:
+class Parent:
     """Listens in a thread, so that this process ends with its parent even while it computes."""
 
     def __init__(self, channel: Channel) -> None:
@@ -53,7 +53,7 @@ class _Parent:
 
 
 class _ParentsFrames(Frames):
-    def __init__(self, parent: _Parent, length: int, size: Size) -> None:
+    def __init__(self, parent: Parent, length: int, size: Size) -> None:
         self._parent, self._length, self._size = parent, length, size
         self._streams = count()
         self._finished: list[int] = []
@@ -84,7 +84,7 @@ class _ParentsFrames(Frames):
 
 def serve(incoming: BufferedIOBase, outgoing: BufferedIOBase) -> None:
     """Work until the parent leaves or anything is raised, which may have spoilt the device."""
-    parent = _Parent(Channel(incoming, outgoing))
+    parent = Parent(Channel(incoming, outgoing))
     try:
         order = parent.inbox.get()
         tracker = build_tracker(_blueprint(order["blueprint"]), Compute(**order["compute"]))
@@ -103,7 +103,7 @@ def _blueprint(fields: dict[str, Any]) -> Blueprint:
     return Blueprint(**fields, backbone=backbone and _blueprint(backbone))
 
 
-def _answer(parent: _Parent, tracker: Tracker, order: Message) -> None:
+def _answer(parent: Parent, tracker: Tracker, order: Message) -> None:
     marks = {k: tuple(v) if isinstance(v, list) else v for k, v in order["prompt"].items()}
     task = Task(
         _ParentsFrames(parent, order["length"], tuple(order["size"])),

@@ -45,7 +45,9 @@ class Interpreter:
     python: str | None = None
     source: str | None = None
 
-    def start(self, job: str, request: dict[str, Any]) -> "subprocess.Popen[bytes]":
+    def start(
+        self, job: str, request: dict[str, Any], variables: dict[str, str] | None = None
+    ) -> "subprocess.Popen[bytes]":
         """Run the bootstrap script in a process group of its own, with all three streams piped."""
         # These would lead another Python to libraries that were built for ours.
         foreign = ("PYTHONPATH", "PYTHONHOME") if self.python else ()
@@ -56,7 +58,7 @@ class Interpreter:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=environment | {"PYTHONIOENCODING": "utf-8"},
+            env=environment | {"PYTHONIOENCODING": "utf-8"} | (variables or {}),
             start_new_session=True,
         )
 

@@ -24,9 +24,9 @@ class WatchedProcess:
     def __init__(self, process: Any, timeout: float) -> None:
         self._process = process
         self._channel = Channel(process.stdout, process.stdin)
-        self._timeout = timeout
+        self.timeout = timeout
         self._deadline: float | None = None
-        self._timed_out = False
+        self.timed_out = False
         self._greeted = False
         self._last_line = ""
         self._stopping = threading.Event()
@@ -65,7 +65,7 @@ class WatchedProcess:
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:
-        self._deadline = time.monotonic() + self._timeout
+        self._deadline = time.monotonic() + self.timeout
         try:
             yield
         except (EOFError, OSError) as error:
@@ -77,8 +77,8 @@ class WatchedProcess:
             self._deadline = None
 
     def _watch(self) -> None:
-        while self.alive and not self._timed_out and not self._stopping.wait(_WATCH_SECONDS):
-            self._timed_out = time.monotonic() > (self._deadline or float("inf"))
+        while self.alive and not self.timed_out and not self._stopping.wait(_WATCH_SECONDS):
+            self.timed_out = time.monotonic() > (self._deadline or float("inf"))
         if sys.platform != "win32":
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
@@ -97,9 +97,9 @@ class WatchedProcess:
                     sys.stderr.write(text)
 
     def _cause_of_death(self) -> str:
-        if self._timed_out:
+        if self.timed_out:
             return (
-                f"its process was silent for {self._timeout:g} s and was stopped; "
+                f"its process was silent for {self.timeout:g} s and was stopped; "
                 "allow more with `--set timeout=SECONDS`"
             )
         status = self._process.returncode

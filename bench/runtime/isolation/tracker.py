@@ -44,7 +44,11 @@ class IsolatedTracker:
         if self._process and self._process.alive:
             return self._process
         self.close()
-        request = {"source": self._interpreter.source, "packages": _packages(self._blueprint)}
+        request = {
+            "source": self._interpreter.source,
+            "packages": _packages(self._blueprint),
+            "server": "faunabench.bench.runtime.isolation.child",
+        }
         process = WatchedProcess(self._interpreter.start("serve", request), self._timeout)
         self._process, self._stop = process, weakref.finalize(self, process.stop)
         try:
@@ -71,10 +75,13 @@ class IsolatedTracker:
 
 
 def _packages(blueprint: Blueprint) -> dict[str, str]:
-    """The files of the packages that the subprocess takes from this installation."""
     module = split_loader(blueprint.loader)[0]
-    plug_in = [] if module.endswith(".py") else [module.partition(".")[0]]
-    specs = {name: find_spec(name) for name in (*_OUR_PACKAGES, *plug_in)}
+    return our_packages() if module.endswith(".py") else our_packages(module.partition(".")[0])
+
+
+def our_packages(*plug_ins: str) -> dict[str, str]:
+    """The files of the packages that a subprocess takes from this installation."""
+    specs = {name: find_spec(name) for name in (*_OUR_PACKAGES, *plug_ins)}
     return {name: spec.origin for name, spec in specs.items() if spec and spec.origin}
 
 

@@ -125,6 +125,7 @@ class Preset(Record):
         clips: At most so many of each dataset are trained on, its families taking turns.
         validation_clips: Likewise for validation.
         images: At most so many labelled frames of each species are trained on, drawn by the seed.
+            With 0, the model is left as it starts.
         families: Only these are trained and validated on, if any are named.
         settings: Keyword arguments for the learner, after the method's own.
         example_ms: Rough time for one example on two CPU cores, for estimates.
@@ -149,9 +150,11 @@ class Preset(Record):
     megabytes: float = 0
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "batch", "learning_rate", "examples", "clipping", "clips", "images"):
+        for name in ("epochs", "batch", "learning_rate", "examples", "clipping", "clips"):
             if getattr(self, name) is not None and not getattr(self, name) > 0:
                 raise ValueError(f"{name} must be above 0")
+        if (self.images or 0) < 0:
+            raise ValueError("images must not be negative")
 
 
 @dataclass(frozen=True, kw_only=True)

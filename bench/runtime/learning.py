@@ -67,7 +67,10 @@ class Examples(Protocol):
 
 
 class Learner(Protocol):
-    """Built like the tracker, from the method's settings and then its preset's."""
+    """Built like the tracker, from the method's settings and then its preset's.
+
+    One whose untrained model is pre-trained throughout says so with `starts_whole = True`.
+    """
 
     def cache_megabytes(self, lessons: Sequence[Lesson]) -> float:
         """How much `examples` will keep in the feature cache."""

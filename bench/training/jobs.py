@@ -9,12 +9,11 @@ from pathlib import Path
 from faunabench.bench.core import InputError, MethodUnavailableError
 from faunabench.bench.core.errors import describe
 from faunabench.bench.core.records import Training, Weights
-from faunabench.bench.execution.costs import Cost, size
+from faunabench.bench.execution.costs import Cost
 from faunabench.bench.runtime.devices import hardware_name
 from faunabench.bench.runtime.digests import digest_values
-from faunabench.bench.runtime.feature_store import CAP_VARIABLE, feature_cap_bytes
 from faunabench.bench.runtime.files import cache_folder
-from faunabench.bench.runtime.learning import DESIGN_KEY, Learner, Lesson, read_metadata
+from faunabench.bench.runtime.learning import DESIGN_KEY, Learner, read_metadata
 from faunabench.bench.runtime.loading import split_loader
 from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.runtime.source_digest import digest_source
@@ -25,7 +24,7 @@ from faunabench.bench.training.lineage import LINEAGE_KEY, Lineage, Seen, read_l
 from faunabench.bench.training.material import Division, Material
 from faunabench.bench.training.starts import fetch_start, find_start
 
-_HARNESS_MODULES = ("faunabench.bench.training.loop", "faunabench.bench.training.material")
+_HARNESS_MODULES = ("faunabench.bench.training.fitting", "faunabench.bench.training.material")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +95,7 @@ class Job:
     def cost(self, counted: set[str]) -> Cost:
         """Leaves out the features of the clips in `counted`, to which it adds its own."""
         preset, training = self.training.chosen, self.training
-        if self.key in counted:
+        if self.key in counted or preset.images == 0:
             return Cost()
         counted.add(self.key)
         first = self.start
@@ -135,42 +134,20 @@ class Job:
         return self.start.run(progress) if isinstance(self.start, Job) else self.start
 
     def _train(self, progress: Progress) -> None:
-        import torch
+        from faunabench.bench.training.fitting import fit, unchanged
+        from faunabench.bench.training.state import write_tensors
 
-        from faunabench.bench.training.loop import Loop
-        from faunabench.bench.training.state import State, write_tensors
-
-        division, training, compute = self.division, self.training, self.prepared.compute
+        training, compute = self.training, self.prepared.compute
         name, without = self.prepared.record.name, self.material.without
-        title = f"{name}{f' without {without}' if without else ''}"
-        own, spared = (
-            division.lessons(each, pairs=training.pairs)
-            for each in (division.training, division.validation)
-        )
         start = self._fetched_start(progress)
         learner = load_learner(self.prepared, start)
-        seen = [Seen.of(each) for each in division.datasets]
+        if training.chosen.images == 0:
+            (state, design), seen = unchanged(self, learner), []
+        else:
+            state, design = fit(self, learner, progress)
+            seen = [Seen.of(each) for each in self.division.datasets]
         if inherited := start and read_lineage(start):
             seen += [each for each in inherited.seen if each not in seen]
-        _warn_of_a_small_cache(learner, own + spared, progress)
-        with progress.stage(f"Preparing {title}", len(own + spared)) as advance:
-            examples = learner.examples(own, advance, training=True)
-            validation = learner.examples(spared, advance, training=False)
-        if not len(examples):
-            cause = f"its data{' outside ' + without if without else ''} has nothing to learn from"
-            raise MethodUnavailableError(name, cause, "Train it on more labelled frames.")
-
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(training.seed)
-            model, design = learner.build(own)
-            state = State(model, training.chosen, compute)
-            rules = training.chosen, compute, training.seed, training.starts_as_baseline
-            loop = Loop(learner, examples, validation, *rules)
-            if self.can_resume:
-                state.restore(self.state_file)
-                progress.note(f"Resuming {title} at step {state.position.step} of {loop.steps}.")
-            with progress.stage(f"Training {title}", loop.steps) as advance:
-                loop.run(state, lambda: state.save(self.state_file, self.key), advance)
         lineage = Lineage(
             key=self.key,
             method=name,
@@ -202,12 +179,3 @@ def load_learner(prepared: PreparedMethod, start: Path | None = None) -> Learner
     except Exception as error:
         remedy = "Check its code, settings and weights."
         raise MethodUnavailableError(prepared.record.name, describe(error), remedy) from error
-
-
-def _warn_of_a_small_cache(learner: Learner, lessons: list[Lesson], progress: Progress) -> None:
-    needed, cap = learner.cache_megabytes(lessons), feature_cap_bytes() / 1e6
-    if needed > cap:
-        progress.note(
-            f"The features need {size(needed)}, and the cache holds {size(cap)}, so they will be "
-            f"computed again in every epoch. Set {CAP_VARIABLE}={needed / 900:.2g} or more."
-        )

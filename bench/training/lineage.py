@@ -91,7 +91,9 @@ class Lineage:
     def data(self) -> str:
         """In a few words."""
         parts = (f"{len(x.clips):,} clips of {x.dataset} ({x.split})" for x in self.seen)
-        return ", ".join(parts) + (f", without {self.without}" if self.without else "")
+        return (", ".join(parts) or "no images") + (
+            f", without {self.without}" if self.without else ""
+        )
 
     def seen_clip(self, dataset: Dataset, clips: Iterable[Clip]) -> str | None:
         """The first clip with a picture that it saw or, in a public dataset, a name that it saw."""

@@ -61,7 +61,9 @@ def overlap_of(
     if source in (NO_BOXES, TRUE_BOXES):
         return None
     boxes = {
-        unit.clip: unit.task.boxes if isinstance(outcome, Result) else None
+        unit.clip: (outcome.tracked.boxes or unit.task.boxes)
+        if isinstance(outcome, Result)
+        else None
         for unit, outcome in answers
     }
     return as_estimate(box_overlap((x.clip, boxes[x.clip.name]) for x in evaluator.trials).overall)

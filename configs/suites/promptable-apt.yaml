@@ -71,14 +71,15 @@ tables:
 
   "6":
     title: The supervised route against pose estimators
+    note: The pose estimators are trained as in APTv2's single-frame benchmark, after COCO.
     common: {boxes: truth}
     rows:
-      - {label: SimpleBaseline ResNet-50, reason: &later faunabench does not train this method yet}
-      - {label: SimpleBaseline ResNet-101, reason: *later}
-      - {label: HRFormer-S, reason: *later}
-      - {label: HRFormer-B, reason: *later}
-      - {label: HRNet-W32, reason: *later}
-      - {label: HRNet-W48, reason: *later}
+      - {label: SimpleBaseline ResNet-50, method: simplebaseline, settings: &coco [preset=coco]}
+      - {label: SimpleBaseline ResNet-101, method: simplebaseline-r101, settings: *coco}
+      - {label: HRFormer-S, method: hrformer-s, settings: *coco}
+      - {label: HRFormer-B, method: hrformer-b, settings: *coco}
+      - {label: HRNet-W32, method: hrnet-w32, settings: *coco}
+      - {label: HRNet-W48, method: hrnet-w48, settings: *coco}
       - {label: Supervised DINOv3, method: supervised-dinov3}
       - {label: Supervised Hyperfeatures, method: supervised-hyperfeatures}
       - {label: Supervised DINOv2-S, method: supervised-dinov2}

@@ -44,7 +44,7 @@ class PoseLearner:
         flip_test: bool = True,
         **settings: Any,
     ) -> None:
-        self._start, self._keep_head = start, keep_head
+        self._start, self.starts_whole = start, keep_head
         self._pace = frozen, backbone_rate, layer_decay
         changes = {x.name: settings.pop(x.name) for x in fields(Augmentation) if x.name in settings}
         self._changes = validate(Augmentation, changes, "settings")
@@ -66,7 +66,7 @@ class PoseLearner:
         design = replace(self._design, keypoints=skeleton.keypoints, flip_order=skeleton.flip_order)
         network = PoseNetwork(design)
         assert self._start
-        load_start(network, self._start, head=self._keep_head)
+        load_start(network, self._start, head=self.starts_whole)
         set_pace(network.backbone, *self._pace)
         network.to(memory_format=torch.channels_last)
         return network, asdict(design)

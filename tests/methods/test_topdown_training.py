@@ -112,3 +112,17 @@ def test_none_trains_unasked(data, tmp_path, monkeypatch):
     monkeypatch.setattr("faunabench.bench.tracking.discovery.known_methods", lambda: methods)
     faunabench.run("all", data, tmp_path, boxes="truth", dry_run=True, progress=notes)
     assert all(f"{name} cannot run: it has not been trained" in notes.text for name in names[1:])
+
+
+def test_on_no_images_a_whole_model_stays_as_it_is(data, pose_settings, tmp_path):
+    def train(out, **changes):
+        settings = pose_settings | {f"training.{key}": value for key, value in changes.items()}
+        return faunabench.train("vitpose-s", data, tmp_path / out, settings=settings, **OPTIONS)
+
+    with pytest.raises(MethodUnavailableError, match="part of it would be random"):
+        train("a", images=0)
+    first = train("b", examples=8)
+    same = train("c", images=0, start=str(first.checkpoint), keep_head=True)
+    before, after = load_file(first.checkpoint), load_file(same.checkpoint)
+    assert all(torch.equal(after[name], each) for name, each in before.items())
+    assert same.lineage.seen == first.lineage.seen

@@ -8,15 +8,20 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
+from faunabench import Tracks
 from faunabench.bench.runtime.learning import Outcome
 
 
-def write_drifter(folder, **training):
+def write_drifter(folder, tracker="Drifter", needs=None, **training):
     """Its record. `training` overrides fields of that."""
     preset = {"epochs": 4, "batch": 4, "learning_rate": 0.3, "example_ms": 1000}
     fields = {"learner": f"{__file__}:Learner", "unasked": True, "presets": {"small": preset}}
     path = Path(folder) / "drifter.yaml"
-    path.write_text(json.dumps({"loader": f"{__file__}:Drifter", "training": fields | training}))
+    path.write_text(
+        json.dumps(
+            {"loader": f"{__file__}:{tracker}", "needs": needs or {}, "training": fields | training}
+        )
+    )
     return str(path)
 
 
@@ -28,6 +33,14 @@ class Drifter:
         starts, points = task.prompt.queries()
         steps = (task.wanted_frames[:, None] - starts)[..., None]
         yield task.prompt.answer(task.wanted_frames, points + steps * self.velocity)
+
+
+class Centred(Drifter):
+    def track(self, task):
+        corners = task.boxes.corners[task.wanted_frames, :, None]
+        tracks = Tracks.unanswered(task.wanted_frames, *task.prompt.shape)
+        tracks.points[:] = (corners[..., :2] + corners[..., 2:]) / 2 + self.velocity
+        yield tracks
 
 
 class Steps:

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from pycocotools.cocoeval import COCOeval
 import faunabench
 from faunabench.bench.datasets.catalogue import locate, read_dataset
 from support.commands import bench, read_summary, rows_by_method
+from support.drifter import write_drifter
 from support.layouts import write_aptv2_tree
 from support.trackers import write_tracker
 
@@ -155,3 +157,37 @@ def test_a_prompted_tracker_has_an_ap_too(small_dataset, tmp_path):
     good, still = (row.metrics["ap"].value for row in board.rows)
     assert board.metrics[0] == "pck@0.1box"
     assert good > still > 0  # The prompted frames are all that standing still gets right.
+
+
+@pytest.mark.parametrize("data", ["tree", "small_dataset"])
+def test_the_suite_runs_all_three_benchmarks(data, request, tmp_path, own_cache):
+    # It learns as the drifter does, and answers with its boxes' middles.
+    record = Path(write_drifter(tmp_path, "Centred", {"boxes": True}))
+    record = record.rename(tmp_path / "simplebaseline-r18.yaml")
+    run = faunabench.run_suite(
+        "aptv2",
+        request.getfixturevalue(data),
+        tmp_path / "out",
+        tables="3b,4b,6b,7b,7",
+        methods=str(record),
+        settings={"training.examples": 4, "training.epochs": 1},
+    )
+    single, folds, few, tracking, papers = (
+        {
+            (row, column): cell
+            for row, cells in zip(x.rows, x.cells, strict=True)
+            for column, cell in zip(x.columns, cells, strict=True)
+        }
+        for x in run.suite.tables
+    )
+    assert single["ResNet-18", "All"].ours.value is not None
+    assert (single["ResNet-18", "Hard"].missing is None) == (data == "tree")
+    assert folds["Without Felidae", "Canidae"].ours.value is not None
+    assert few["On 20", "Average"].method == "simplebaseline-r18 (training.images=20)"
+    assert few["On 20", "Average"].ours.value is not None
+    assert tracking["A box that never moves", "ResNet-18"].boxes == "static@first-box"
+    assert (
+        "box tracker vitposetrack-s has not been" in tracking["ViTPoseTrack-S", "ResNet-18"].missing
+    )
+    assert papers["STARK", "ViTPose-L"].published == 69.5
+    assert faunabench.report(tmp_path / "out", out=tmp_path / "again").suite == run.suite

@@ -46,8 +46,11 @@ def run_main_job(requirement: object, folder: Path, cache: Path, *options: str) 
     command = folder / "bin" / "bench", "run", "--methods", "all", *options
     print(run(*command, cwd=folder, env=environment))
     rows = json.loads((folder / "results" / "summary.json").read_text())["rows"]
-    finished = {row["method"] for row in rows if row["status"] == "ok"}
-    assert finished >= {"static", "lucas-kanade", "dis-flow", "match-dinov2"}, finished
+    scores = {x["method"]: x["metrics"]["pck@0.1box"]["value"] for x in rows if x["status"] == "ok"}
+    assert scores.keys() >= {"static", "lucas-kanade", "dis-flow", "follow-fast"}, scores
+    # The one place where the small presets are trained and scored in full.
+    assert scores["supervised-dinov2"] > scores["match-dinov2"], scores
+    assert options or scores["follow-trained"] > scores["follow"], scores
     assert (folder / "results" / "site" / "plotly.min.js").is_file()
 
 
@@ -55,4 +58,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
         run_main_job(build_wheel(scratch), scratch / "wheel", scratch / "cache")
-        run_main_job(f"git+{ROOT.as_uri()}", scratch / "git", scratch / "cache", "--limit", "3")
+        run_main_job(f"git+{ROOT.as_uri()}", scratch / "git", scratch / "cache", "--limit", "2")

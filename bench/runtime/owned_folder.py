@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from faunabench.bench.runtime.configs import read_json, validate
 from faunabench.bench.runtime.files import write_json
@@ -10,9 +10,10 @@ from faunabench.bench.runtime.files import write_json
 _LIST = ".faunabench-files.json"
 
 
-def is_within(folder: Path, name: str) -> bool:
-    """Whether a relative name from a file stays inside the folder."""
-    return (folder / name).resolve().is_relative_to(folder.resolve())
+def stays_inside(name: str) -> bool:
+    """Whether a path that was read from a file leads only down from a folder, on any system."""
+    path = PureWindowsPath(name)
+    return bool(path.parts) and not path.anchor and ".." not in path.parts
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def replacing_files(folder: Path, names: Collection[str]) -> Iterator[None]:
     if names:
         write_json(listing, sorted(earlier.union(names)))
     yield
-    stale = [folder / name for name in earlier.difference(names) if is_within(folder, name)]
+    stale = [folder / name for name in earlier.difference(names) if stays_inside(name)]
     for path in stale:
         path.unlink(missing_ok=True)
     if names:

@@ -13,7 +13,7 @@ from faunabench.bench.datasets.clips import Dataset
 from faunabench.bench.datasets.midpoints import with_midpoints
 from faunabench.bench.execution.executor import Failure
 from faunabench.bench.runtime.configs import read_json, validate
-from faunabench.bench.runtime.owned_folder import is_within
+from faunabench.bench.runtime.owned_folder import stays_inside
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.protocols import find_protocol
 from faunabench.bench.scoring.results import UNSEEN, Row, SuiteReport
@@ -139,7 +139,7 @@ def _outcomes(folder: RunFolder, evaluator: Evaluator, row: Row, files: dict[str
     failures = {clip: Failure(cause) for clip, cause in row.failures.items() if clip not in files}
     results = {}
     for clip, file in files.items():
-        if clip not in evaluator.tasks or not is_within(folder.store.folder, file):
+        if clip not in evaluator.tasks or not stays_inside(file):
             raise InputError(f"{folder.provenance} names {file}, which is not of this run")
         result = folder.store.read(folder.store.folder / file, evaluator.tasks[clip])
         if result is None:

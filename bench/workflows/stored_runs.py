@@ -1,7 +1,8 @@
 """Opening several finished runs, and checking that they can be set side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, product
 from pathlib import Path
 from typing import Any
@@ -17,12 +18,17 @@ from faunabench.reports.cards import MethodCard
 
 @dataclass(frozen=True)
 class BoardKey:
-    """Equal for the boards whose scores can be compared."""
+    """Equal for the boards whose scores can be compared.
+
+    Attributes:
+        copy: Tells apart boards of one run that are otherwise alike, such as two of a suite.
+    """
 
     fingerprint: str
     protocol: str
     reference: str
     holdout: bool
+    copy: int = 0
 
     @classmethod
     def of(cls, standing: Standing) -> "BoardKey":
@@ -41,9 +47,15 @@ class StoredRun:
     provenance: dict[str, Any]
     suite: SuiteReport | None
 
-    @property
+    @cached_property
     def boards(self) -> dict[BoardKey, Standing]:
-        return {BoardKey.of(standing): standing for standing in self.standings}
+        boards: dict[BoardKey, Standing] = {}
+        for standing in self.standings:
+            key = BoardKey.of(standing)
+            while key in boards:
+                key = replace(key, copy=key.copy + 1)
+            boards[key] = standing
+        return boards
 
 
 def open_runs(paths: Sequence[Path], datasets: Sequence[str | Path]) -> list[StoredRun]:

@@ -135,7 +135,7 @@ def test_after_setup_all_includes_a_peer_and_its_licence_is_shown(
     assert rows["cotracker3"]["status"] == "ok"
     assert "(102 MB) are not downloaded" in rows["cotracker3-online"]["cause"]
     page = (tmp_path / "out/site/index.html").read_text("utf-8")
-    assert page.count(">non-commercial<") == 2
+    assert page.count(">non-commercial</span>") == 2
     assert tmp_path.name not in page
 
     assert "Reusing 1 of 1" in bench(capsys, "run", *options, "--dry-run").out

@@ -59,8 +59,9 @@ def test_sorting_filtering_and_the_metric_switch(visit, run):
     expect(page.locator("#metric")).to_have_value("pck@0.01img")
 
 
-def test_each_machine_has_its_own_front_which_true_boxes_do_not_join(visit):
-    page = visit("index")
+def test_each_machine_has_its_own_front_which_true_boxes_do_not_join(visit, page):
+    page.set_viewport_size({"width": 1280, "height": 2000})
+    visit("index")
     expect(page.locator("#speed .js-plotly-plot")).to_have_count(2, timeout=30_000)
     assert page.locator("#speed h3").all_inner_texts() == ["On CPU", "On GPU"]
     fronts = page.locator("#speed .chart").evaluate_all("all => all.map(x => x.data[0].x)")

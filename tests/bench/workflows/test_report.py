@@ -44,13 +44,14 @@ def test_a_rebuilt_run_is_the_same(runs, tmp_path, capsys):
         assert (copy / "site" / page.name).read_bytes() == page.read_bytes()
 
 
-def test_a_rebuilt_row_keeps_what_is_known_of_its_boxes(small_dataset, tmp_path):
+def test_a_rebuilt_run_keeps_twin_boards_and_its_boxes_overlap(small_dataset, tmp_path):
     tracker = write_tracker(tmp_path, record={"needs": {"boxes": True}})
-    faunabench.run(tracker, small_dataset, tmp_path, boxes="static", limit=1)
-    before = rows_by_method(tmp_path)
+    twins = small_dataset, shutil.copytree(small_dataset, tmp_path / "twin")
+    faunabench.run(tracker, twins, tmp_path, boxes="static", limit=1)
+    before = read_summary(tmp_path)
     page = faunabench.report(tmp_path).page.read_text("utf-8")
-    assert rows_by_method(tmp_path) == before
-    assert f"boxes: static ({before['Mine']['box_overlap']['value']:.0f}% IoU)" in page
+    assert read_summary(tmp_path) == before and len(before["rows"]) == 2
+    assert f"boxes: static ({before['rows'][0]['box_overlap']['value']:.0f}% IoU)" in page
 
 
 def test_a_merged_run_has_each_method_once_and_stands_alone(runs, small_dataset, tmp_path, capsys):

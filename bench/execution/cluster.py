@@ -4,6 +4,7 @@ import logging
 import os
 import pickle
 import socket
+import time
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,7 +15,7 @@ from faunabench.bench.execution.pool import Pool
 from faunabench.bench.execution.posts import Post, ProcessWorker, Said
 from faunabench.bench.runtime.progress import Progress
 
-_CONNECT_SECONDS, _PLACE_SECONDS, _STOP_SECONDS = 10, 600, 5
+_CONNECT_SECONDS, _PLACE_SECONDS, _STOP_SECONDS, _LOOK_SECONDS = 10, 600, 5, 0.2
 
 
 class RayPool(Pool):
@@ -24,7 +25,9 @@ class RayPool(Pool):
         workers: By default, one for each GPU if `gpus`, and else for each core.
     """
 
-    def __init__(self, address: str, workers: int | None, progress: Progress, *, gpus: bool):
+    def __init__(
+        self, address: str, workers: int | None, progress: Progress, *, gpus: bool
+    ) -> None:
         self._ray, self._gpus = _import_ray(), gpus
         self._is_ours = not self._ray.is_initialized()
         if self._is_ours:
@@ -52,11 +55,13 @@ class RayPool(Pool):
         # The second thread lets `stop` through while `receive` waits.
         needs = {"num_cpus": post.threads, "num_gpus": int(self._gpus), "max_concurrency": 2}
         actor = self._ray.remote(**needs)(ProcessWorker).remote(post)
+        ready, deadline = actor.__ray_ready__.remote(), time.monotonic() + _PLACE_SECONDS
+        while not self._ray.wait([ready], timeout=_LOOK_SECONDS)[0]:
+            if self._closed or time.monotonic() > deadline:
+                self._ray.kill(actor)
+                raise InputError(f"the cluster had no room within {_PLACE_SECONDS} s")
         try:
-            self._ray.get(actor.__ray_ready__.remote(), timeout=_PLACE_SECONDS)
-        except self._ray.exceptions.GetTimeoutError as error:
-            self._ray.kill(actor)
-            raise InputError(f"the cluster had no room within {_PLACE_SECONDS} s") from error
+            self._ray.get(ready)
         except self._ray.exceptions.RayError as error:
             raise InputError(
                 f"a worker did not start on the cluster ({_last_line(error)}). "

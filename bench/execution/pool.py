@@ -20,6 +20,7 @@ from faunabench.bench.media.video import VideoFrames
 from faunabench.bench.runtime.progress import Progress
 
 _TRIES = 3
+_CLOSE_SECONDS = 10
 _WAKE_SECONDS = 0.2  # On Windows, Ctrl-C does not end a wait.
 
 
@@ -39,11 +40,12 @@ class Pool(Crew):
         self, posts: Sequence[Post], hire: Callable[[Post], Worker], progress: Progress
     ) -> None:
         super().__init__(progress)
-        self._vacant, self._hire = deque(posts), hire
+        self._vacant, self._hire = list(reversed(posts)), hire
         self._queue: deque[tuple[Assignment, int]] = deque()
         self._change, self._closed = threading.Condition(), False
         self._workers: list[Worker] = []
-        self._staffed = 0
+        self._threads: list[threading.Thread] = []
+        self._given_up = 0
         self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
     def submit(self, assignments: Sequence[Assignment]) -> None:
@@ -51,8 +53,9 @@ class Pool(Crew):
             self._queue.extend((each, 1) for each in assignments)
             self._change.notify_all()
         for _ in range(min(len(assignments), len(self._vacant))):
-            self._staffed += 1
-            threading.Thread(target=self._staff, args=[self._vacant.popleft()], daemon=True).start()
+            thread = threading.Thread(target=self._staff, args=[self._vacant.pop()], daemon=True)
+            thread.start()
+            self._threads.append(thread)
 
     def wait(self, assignments: Sequence[Assignment]) -> None:
         for each in assignments:
@@ -66,13 +69,14 @@ class Pool(Crew):
             self._change.notify_all()
         for worker in self._workers:
             worker.stop()
+        for thread in self._threads:
+            thread.join(_CLOSE_SECONDS)
 
     def _staff(self, post: Post) -> None:
         try:
             while self._has_work():
                 worker = self._hire(post)
-                with self._change:
-                    self._workers.append(worker)
+                self._workers.append(worker)
                 try:
                     self._employ(worker, post)
                 finally:
@@ -138,8 +142,8 @@ class Pool(Crew):
             self._calls.put(partial(assignment.settle, content))
 
     def _give_up_post(self, error: Exception) -> None:
-        self._staffed -= 1
-        if not self._staffed:
+        self._given_up += 1
+        if self._given_up == len(self._threads):
             raise error
         self._progress.note(f"Going on with one worker fewer: {error}")
 

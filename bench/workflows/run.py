@@ -90,8 +90,8 @@ def run(
     @cache
     def contenders(protocol: Protocol | None) -> list[Contender]:
         asked = [boxes_under(protocol, each) for each in listed(boxes or ())]
-        default = protocol.boxes if protocol else None
-        sources = [choose_boxes(each, *choices) for each in dict.fromkeys(asked or [default])]
+        chosen: list[str | Path | None] = [*asked] or [protocol.boxes if protocol else None]
+        sources = [choose_boxes(each, *choices) for each in dict.fromkeys(chosen)]
         if len({source.name for source in sources}) < len(sources):
             raise InputError("--boxes names two sources that would give their rows the same name")
         entrants = [(x, each) for x in selected for each in _boxes_for(x, sources, bool(asked))]

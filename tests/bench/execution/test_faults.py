@@ -3,15 +3,20 @@
 import os
 import random
 import signal
+import threading
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 
 import faunabench
-from support.commands import bench, rows_by_method
+from faunabench.bench.runtime.downloads import download
+from support.commands import Notes, bench, rows_by_method
 from support.drifter import write_drifter
 from support.drivers import MARK, Driver, marked, scores, wait_until, write_walker
+from support.server import serve
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="uses signals")
 
@@ -179,6 +184,24 @@ def test_damaged_results_and_outputs_are_made_again(run, arguments, out, undistu
         path.write_bytes(damage(path.read_bytes()))
     assert run(*arguments()).status == 0
     assert scores(out) == undisturbed
+
+
+def test_two_downloads_of_one_file_take_turns(tmp_path):
+    started, second = threading.Event(), Notes()
+
+    class Stalls(Notes):
+        @contextmanager
+        def stage(self, description, total):
+            started.set()
+            wait_until(lambda: "Waiting for another run" in second.text, 30)
+            yield lambda amount: None
+
+    with serve({"a": b"content"}) as server, ThreadPoolExecutor() as pool:
+        first = pool.submit(download, f"{server.url}/a", tmp_path / "a", Stalls())
+        started.wait(30)
+        download(f"{server.url}/a", tmp_path / "a", second)
+        first.result()
+    assert ((tmp_path / "a").read_bytes(), server.requests) == (b"content", [("a", 0)])
 
 
 def test_a_checkpoint_that_is_cut_short_is_trained_again(small_dataset, tmp_path, own_cache):

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from faunabench.bench.core import InputError
-from faunabench.bench.core.limits import MAX_FRAMES, MAX_PICTURE_SIDE
+from faunabench.bench.core.limits import MAX_FRAMES, MAX_LABEL_BYTES, MAX_PICTURE_SIDE
 from faunabench.bench.core.records import Record
 from faunabench.bench.datasets.clips import Animal, Clip, Dataset, DatasetRecord, Labels
 from faunabench.bench.datasets.synthetic import SPECIES, Species, render_clip
@@ -138,6 +138,8 @@ def _write_clip(
 def _read_clip(folder: Path, species: Species) -> Clip:
     try:
         with np.load(folder / "labels.npz", allow_pickle=False) as stored:
+            if sum(each.file_size for each in stored.zip.infolist()) > MAX_LABEL_BYTES:
+                raise ValueError(f"its labels are over the limit of {MAX_LABEL_BYTES >> 20} MB")
             labels = Labels(**stored)
         images = list_images(folder / "frames")
         if len(images) != len(labels.frames):

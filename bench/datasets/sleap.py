@@ -1,11 +1,13 @@
 """A SLEAP file, with its videos or with the pictures that a package embeds."""
 
+import io
 from collections.abc import Generator
 from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from faunabench.bench.core import InputError, Size
 from faunabench.bench.datasets.clips import Dataset
@@ -86,7 +88,6 @@ class _EmbeddedFrames(Reader):
     @cached_property
     def size(self) -> Size:
         height, width = self._picture(0).shape[:2]
-        refuse_oversize((width, height), self._path)
         return width, height
 
     @cached_property
@@ -101,7 +102,12 @@ class _EmbeddedFrames(Reader):
 
     def _picture(self, number: int) -> np.ndarray:
         with hdf5.reading(self._path, _KIND) as file:
-            stored, order = file[self._array][number], file[self._array].attrs.get("channel_order")
+            array = file[self._array]
+            if array.ndim == 4:
+                refuse_oversize((array.shape[2], array.shape[1]), self._path)
+            stored, order = array[number], array.attrs.get("channel_order")
+            if stored.ndim != 3:
+                self._check_header(stored)
         if stored.ndim == 3:
             return np.ascontiguousarray(np.broadcast_to(stored, (*stored.shape[:2], 3)), np.uint8)
         # Older packages gave RGB pictures to OpenCV's encoder as they were.
@@ -109,3 +115,10 @@ class _EmbeddedFrames(Reader):
         if (picture := cv2.imdecode(stored.view(np.uint8), flag)) is None:
             raise InputError(f"{self._path}: picture {number} of {self._array} is damaged")
         return picture
+
+    def _check_header(self, encoded: np.ndarray) -> None:
+        try:
+            with Image.open(io.BytesIO(encoded.tobytes())) as image:
+                refuse_oversize(image.size, self._path)
+        except Image.DecompressionBombError as error:
+            raise InputError(f"{self._path}: a picture is over the limit ({error})") from error

@@ -1,5 +1,6 @@
 """TigDog: `<animal>/` of frames, `ranges/<animal>/ranges.mat` and `landmarks/<animal>/`."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -57,14 +58,18 @@ def _animals(root: Path) -> list[str]:
 
 def _read_variable(file: Path, name: str) -> Any:
     """Raises ValueError if it cannot be had."""
-    from scipy.io import loadmat
+    from scipy.io import loadmat, whosmat
 
+    too_large = f"over the limit of {MAX_LABEL_BYTES // 2**20} MB"
     if file.stat().st_size > MAX_LABEL_BYTES:
-        raise ValueError(f"over the limit of {MAX_LABEL_BYTES // 2**20} MB")
+        raise ValueError(too_large)
     try:
-        return loadmat(file, variable_names=[name])[name]
+        # A small compressed file can hold a vast array.
+        if all(8 * math.prod(shape) <= MAX_LABEL_BYTES for _, shape, _ in whosmat(file)):
+            return loadmat(file, variable_names=[name])[name]
     except Exception as error:  # scipy has no one error for a damaged file.
         raise ValueError(f"no MATLAB variable `{name}`: {error}") from error
+    raise ValueError(too_large)
 
 
 def _read_ranges(file: Path) -> list[list[int]]:

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import AliasChoices, Field
 
 from faunabench.bench.core import InputError
-from faunabench.bench.core.limits import MAX_KEYPOINTS
+from faunabench.bench.core.limits import MAX_CLIP_LABELS, MAX_KEYPOINTS
 from faunabench.bench.formats.poses import without_padding
 from faunabench.bench.formats.problems import Problem
 from faunabench.bench.formats.prompt_csv import Names
@@ -150,6 +150,8 @@ class _Parser:
                 self.names.index(f"keypoint{number + 1}")
         if not 0 < len(self.names.spellings) <= MAX_KEYPOINTS:
             raise InputError(f"{self.path}: expected from 1 to {MAX_KEYPOINTS:,} keypoints")
+        if len(annotations) * len(self.names.spellings) > MAX_CLIP_LABELS:
+            raise InputError(f"{self.path}: over the limit of {MAX_CLIP_LABELS:,} points")
         found = [(self._instance(record, each), each) for record, each in annotations]
         instances = [instance for instance, _ in found if instance]
         sound = [each for instance, each in found if instance]

@@ -8,6 +8,7 @@ from faunabench.bench.core import InputError
 from faunabench.bench.formats import deeplabcut_csv, deeplabcut_h5
 from faunabench.bench.formats.deeplabcut_sheet import Sheet, pose_tables
 from faunabench.bench.formats.poses import PoseTable
+from faunabench.bench.formats.tables import within_limit
 from faunabench.bench.runtime.configs import read_yaml
 
 LABELED_DATA = "labeled-data"
@@ -36,7 +37,7 @@ def read_poses(path: Path) -> list[PoseTable]:
 
 def read_config(project: Path) -> dict[str, Any]:
     """The project's settings. Empty if it has none."""
-    return next(map(read_yaml, sorted(project.glob("config*.yaml"))), {})
+    return next((read_yaml(within_limit(x)) for x in sorted(project.glob("config*.yaml"))), {})
 
 
 def label_files(folder: Path) -> list[Path]:

@@ -42,6 +42,7 @@ def read_sheet(path: Path) -> Sheet:
         if _KEY not in frames and len(frames) != 1:
             raise InputError(f"{path}: not a DeepLabCut table, for it has no {_KEY}")
         group = file[_KEY if _KEY in frames else frames[0]]
+        hdf5.check_size(group)
         index, blocks = _read_table(group) if "table" in group else _read_fixed(group)
         names = [tuple(map(str, name)) for block, _ in blocks for name in block]
         if {len(name) for name in names} not in ({3}, {4}):

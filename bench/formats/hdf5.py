@@ -35,10 +35,11 @@ def load(dataset: h5py.Dataset) -> np.ndarray:
     return dataset[()]
 
 
-def check_size(dataset: h5py.Dataset) -> None:
-    """Refuse an array that is too large, as one in a small compressed file can be."""
-    if dataset.nbytes > MAX_LABEL_BYTES:
-        raise InputError(f"{dataset.file.filename}: over the limit of {MAX_LABEL_BYTES >> 20} MB")
+def check_size(part: h5py.Dataset | h5py.Group) -> None:
+    """Refuse an array, or a group's own arrays, if too large. A small file can hold such."""
+    members = part.values() if isinstance(part, h5py.Group) else [part]
+    if sum(each.nbytes for each in members if isinstance(each, h5py.Dataset)) > MAX_LABEL_BYTES:
+        raise InputError(f"{part.file.filename}: over the limit of {MAX_LABEL_BYTES >> 20} MB")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from faunabench.bench.core import InputError
-from faunabench.bench.core.limits import MAX_FRAMES
+from faunabench.bench.core.limits import MAX_CLIP_LABELS, MAX_FRAMES
 from faunabench.bench.formats import hdf5
 from faunabench.bench.formats.poses import PoseTable, gather
 from faunabench.bench.formats.prompt_csv import Names
@@ -39,8 +39,7 @@ def read_sleap(path: Path) -> list[SleapVideo]:
     import sleap_io
 
     with hdf5.reading(path, "a SLEAP file") as file:
-        for name in ("frames", "instances", "points", "pred_points"):
-            hdf5.check_size(file[name])
+        hdf5.check_size(file)
         touched = len(file["points"]) and file["points"]["complete"].any()
         if "video_crops" in file:
             raise InputError(f"{path}: its videos are virtual crops; apply them with sleap-io")
@@ -89,6 +88,8 @@ def _instances(frame: Any) -> list[_Instance]:
 def _table(
     path: Path, video: Any, instances: list[_Instance], names: Names, columns: dict[int, list[int]]
 ) -> PoseTable:
+    if len(instances) * len(names.spellings) > MAX_CLIP_LABELS:
+        raise InputError(f"{path}: over the limit of {MAX_CLIP_LABELS:,} points in a video")
     points = np.full((len(instances), len(names.spellings), 2), np.nan)
     for pose, each in zip(points, instances, strict=True):
         stored = each.source.points

@@ -138,12 +138,17 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_STARTS) else cell
 
 
+def within_limit(path: Path) -> Path:
+    """The path, unless the file is too large for labels."""
+    if path.stat().st_size > MAX_LABEL_BYTES:
+        raise InputError(f"{path}: over the limit of {MAX_LABEL_BYTES // 2**20} MB")
+    return path
+
+
 def read_text(path: Path) -> str:
     """A whole UTF-8 file, unless it is over the limit."""
     try:
-        if path.stat().st_size > MAX_LABEL_BYTES:
-            raise InputError(f"{path}: over the limit of {MAX_LABEL_BYTES // 2**20} MB")
-        return path.read_text(encoding="utf-8-sig")
+        return within_limit(path).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:

@@ -11,7 +11,7 @@ from pydantic import Field
 from faunabench.bench.core import InputError, Size
 from faunabench.bench.core.limits import MAX_KEYPOINTS
 from faunabench.bench.formats.poses import CONFIDENT, PoseTable, gather, without_padding
-from faunabench.bench.formats.tables import Row, read_text
+from faunabench.bench.formats.tables import Row, read_text, within_limit
 from faunabench.bench.runtime.configs import read_yaml, validate
 
 _LEADING = 5  # The class and the box.
@@ -41,12 +41,12 @@ class YoloSettings:
 def settings_file(folder: Path) -> Path | None:
     """The folder's YAML file that describes poses."""
     files = (path for path in sorted(folder.glob("[!.]*.y*ml")) if path.is_file())
-    return next((path for path in files if b"kpt_shape" in path.read_bytes()), None)
+    return next((path for path in files if b"kpt_shape" in within_limit(path).read_bytes()), None)
 
 
 def read_settings(path: Path) -> YoloSettings:
     """Read `data.yaml`. Its paths, which are often stale, and its script are not used."""
-    return validate(YoloSettings, read_yaml(path), path)
+    return validate(YoloSettings, read_yaml(within_limit(path)), path)
 
 
 def label_files(root: Path) -> list[Path]:

@@ -109,11 +109,11 @@ def _read(source: str | Path, layout: str, split: str) -> Dataset:
 
 def _standing(folder: RunFolder, board: BoardRecord, dataset: Dataset, rows: list[Row]) -> Standing:
     evaluator = Evaluator(dataset, find_protocol(board.protocol), board.reference)
-    place = board.dataset, board.protocol, board.reference
+    place = board.dataset, board.split, board.protocol, board.reference
     own = {
         row.method: row
         for row in rows
-        if (row.dataset, row.protocol, row.reference) == place
+        if (row.dataset, row.split, row.protocol, row.reference) == place
         and row.fold in (None, UNSEEN)
         and not row.submitted
     }

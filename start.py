@@ -39,7 +39,11 @@ def main(arguments: list[str]) -> int:
         sys.exit("faunabench needs Python 3.11 or newer.")
     if arguments[:1] == ["test"]:
         install("[dev]")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        options = arguments[1:] or ["-n", "2", "--dist", "loadfile"]
+        # Torch's idle threads would otherwise spin on the core that the other process needs.
+        environment = {"OMP_WAIT_POLICY": "PASSIVE"} if not arguments[1:] else {}
+        command = [PYTHON, "-m", "pytest", *options]
+        return subprocess.call(command, cwd=ROOT, env=os.environ | environment)
     install("")
     return subprocess.call([PYTHON, "-P", "-m", "faunabench", *arguments])
 

@@ -25,6 +25,7 @@ from faunabench.methods.topdown.crops import Window
 from faunabench.methods.topdown.estimator import Estimator, TopDown, in_given_boxes
 from faunabench.methods.topdown.examples import Augmentation, PoseExamples
 from faunabench.methods.topdown.heatmaps import decode, draw
+from faunabench.methods.topdown.learner import PoseLearner
 from faunabench.methods.topdown.networks import PoseDesign, PoseNetwork, normalised
 from faunabench.methods.topdown.vit import Vit, VitShape
 from support.topdown import BOX, PICTURE, fill_by_name
@@ -189,3 +190,26 @@ def test_mae_and_dinov2_start_a_vit_of_another_grid(tmp_path, dinov2_weights):
     ours = vit(normalised(torch.from_numpy(crops))).permute(0, 2, 3, 1)
     expected = Dinov2(dinov2_weights, Compute(), [-1]).features(crops)
     torch.testing.assert_close(ours, expected, atol=2e-3, rtol=0)
+
+
+def test_the_papers_regression_learns_from_a_classifiers_hrnet(tmp_path):
+    classifier = timm.create_model("hrnet_w32")
+    save_file(classifier.state_dict(), tmp_path / "hrnet.safetensors")
+    method = find_method("hrnet-w32")
+    settings = method.settings | method.record.training.chosen.settings
+    settings |= {"size": (64, 64), "frozen": 3}
+    learner = PoseLearner(tmp_path / "hrnet.safetensors", **settings)
+    labels = np.array([[[[150.0, 120], [np.nan] * 2]]]), np.array([[[1, 0]]]), BOX[None, None]
+    lesson = Lesson(open_frames(PICTURE[None]), np.arange(1), *labels, ("a", "b"), (0, 1), ("",))
+    network, _ = learner.build([lesson])
+    assert torch.equal(network.backbone.conv1.weight, classifier.conv1.weight)
+    batch = learner.examples([lesson], print, training=True).batch(np.zeros(2, int), None)
+    optimiser, losses = torch.optim.Adam(network.keypoint_head.parameters(), 1e-3), []
+    for _ in range(2):
+        losses.append(learner.loss(network, batch).loss)
+        losses[-1].backward()
+        optimiser.step()
+    assert losses[1] < losses[0]
+    labelled, unlabelled = network.keypoint_head.final_layer.bias.grad
+    assert labelled != 0 == unlabelled
+    assert network.backbone.conv1.weight.grad is None

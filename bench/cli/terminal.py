@@ -13,6 +13,7 @@ from rich.table import Table
 from faunabench.bench.cli.advice import advice
 from faunabench.bench.runtime.progress import Advance, Progress
 from faunabench.bench.scoring.results import NO_BOXES
+from faunabench.bench.tracking.excuses import grouped_excuses
 
 if TYPE_CHECKING:
     from faunabench.bench.scoring.results import Board, Estimate, Row
@@ -83,9 +84,9 @@ def show_methods(statuses: Sequence[MethodStatus]) -> None:
         state = f"ready{download}" if status.ready else "not ready"
         table.add_row(status.name, status.record.kind, status.licence, state)
     _console.print(table)
-    for status in statuses:
-        if not status.ready:
-            say(f"{status.name}: {status.cause}. {status.remedy}")
+    excuses = ((x.name, x.cause or "", x.remedy or "") for x in statuses if not x.ready)
+    for line in grouped_excuses(excuses):
+        say(line)
 
 
 def show_check(report: CheckReport) -> None:

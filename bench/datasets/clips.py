@@ -201,6 +201,7 @@ class Dataset:
         notes: What a reader of the scores should know, such as clips that were left out.
         alias: Tells it from another dataset of the same layout in one run.
         problems: The faults that were met in reading it.
+        only_families: Those that it was cut down to, if any.
         trusted_predictions: Whether some of its labels are a model's output.
     """
 
@@ -212,6 +213,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     alias: str | None = None
     problems: tuple[Problem, ...] = ()
+    only_families: tuple[str, ...] = ()
     trusted_predictions: bool = False
 
     @property

@@ -17,9 +17,9 @@ def of_families(dataset: Dataset, families: Sequence[str]) -> Dataset:
     clips = tuple(clip for clip in dataset.clips if families_in([clip]) <= set(families))
     if not families or len(clips) == len(dataset.clips):
         return dataset
-    note = f"Only the clips of {', '.join(families)}."
+    notes = *dataset.notes, f"Only the clips of {', '.join(families)}."
     alias = f"{dataset.name}+{len(families)}-families"
-    return replace(dataset, clips=clips, alias=alias, notes=(*dataset.notes, note))
+    return replace(dataset, clips=clips, alias=alias, notes=notes, only_families=tuple(families))
 
 
 def can_hold_out(dataset: Dataset) -> bool:

@@ -17,6 +17,7 @@ T = TypeVar("T")
 _adapter: Any = cache(TypeAdapter)
 
 
+@cache
 def shipped(kind: str) -> dict[str, Path]:
     """The YAML files of one kind ("methods", "datasets", …) in the package, by name."""
     folder = Path(str(files("faunabench.configs"))) / kind

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -22,7 +23,7 @@ def find_folder(weights: Weights) -> Path | None:
     """The copy of the repository, in either cache, that has all the needed files."""
     if not absent_files(weights, _folder(weights)):
         return _folder(weights)
-    if weights.url:
+    if weights.url or not _may_be_in_hubs_cache(weights.repository):
         return None
     shared = _hub().try_to_load_from_cache(
         weights.repository, weights.file, revision=weights.revision
@@ -69,8 +70,12 @@ def _folder(weights: Weights) -> Path:
     return cache_folder() / "weights" / file_name(weights.repository) / file_name(weights.revision)
 
 
-def _hub() -> ModuleType:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub
+def _may_be_in_hubs_cache(repository: str) -> bool:
+    """Spares `bench methods` the import of the hub's client, which is a fifth of its time."""
+    cache = _hub("constants").HF_HUB_CACHE
+    return Path(cache, f"models--{repository.replace('/', '--')}").is_dir()
 
-    return huggingface_hub
+
+def _hub(*submodule: str) -> ModuleType:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    return import_module(".".join(("huggingface_hub", *submodule)))

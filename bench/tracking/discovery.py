@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -100,11 +101,16 @@ def _fields(path: Path) -> dict[str, Any]:
     parent = str(fields.pop("extends"))
     if parent not in shipped("methods"):
         raise InputError(f"{path}: extends '{parent}', which is not a built-in method")
-    merged = _fields(shipped("methods")[parent])
+    merged = dict(_parent_fields(parent))
     for key, value in fields.items():
         both_mappings = isinstance(value, dict) and isinstance(merged.get(key), dict)
         merged[key] = merged[key] | value if both_mappings else value
     return merged
+
+
+@cache
+def _parent_fields(name: str) -> dict[str, Any]:
+    return _fields(shipped("methods")[name])
 
 
 def _from_class(loader: str, name: str | None = None) -> MethodRecord:

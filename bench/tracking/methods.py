@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +37,9 @@ class Method:
         """Look up the record's upstream, and its backbone with the settings that it gives that."""
         upstream = backbone = None
         if record.upstream is not None:
-            upstream = read_record(Upstream, _shipped_file("upstream", record.upstream))
+            upstream = _shipped(Upstream, "upstream", record.upstream)
         if record.backbone is not None:
-            backbone = read_record(Component, _shipped_file("backbone", record.backbone))
+            backbone = _shipped(Component, "backbone", record.backbone)
             backbone = replace(backbone, settings=backbone.settings | record.backbone_settings)
         return cls(record, backbone, upstream=upstream)
 
@@ -117,7 +118,7 @@ class Method:
             return replace(self, record=replace(record, needs=needs))
         value = _like(self.settings[key], value, origin)
         if key == "backbone":
-            known = read_record(Component, _shipped_file("backbone", value)).settings
+            known = _shipped(Component, "backbone", value).settings
             kept = {name: each for name, each in record.backbone_settings.items() if name in known}
             record = replace(record, backbone=value, backbone_settings=kept)
         elif key.startswith("backbone."):
@@ -160,11 +161,12 @@ def _changed_training(training: Training, key: str, value: Any) -> Training:
     return validate(Training, fields, origin)
 
 
-def _shipped_file(kind: str, name: str) -> Path:
+@cache
+def _shipped(record: type[Any], kind: str, name: str) -> Any:
     known = shipped(f"{kind}s")
     if name not in known:
         raise InputError(f"unknown {kind} '{name}'; choose {', '.join(known)}")
-    return known[name]
+    return read_record(record, known[name])
 
 
 def _like(present: Any, value: Any, origin: str) -> Any:

@@ -130,7 +130,8 @@ def _spare_some(dataset: Dataset, limit: int | None) -> tuple[Dataset, Dataset]:
 
 def _few_images(dataset: Dataset, count: int, seed: int) -> Dataset:
     """So many labelled frames of each species. A larger count keeps those of a smaller one."""
-    by_species, chosen = defaultdict(list), defaultdict(list)
+    by_species: dict[str, list[tuple[Clip, int]]] = defaultdict(list)
+    chosen = defaultdict(list)
     for clip in dataset.clips:
         rows = np.flatnonzero(clip.labels.visible.any(axis=(1, 2))).tolist()
         by_species[clip.animals[0].species] += [(clip, row) for row in rows]

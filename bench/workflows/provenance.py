@@ -30,6 +30,8 @@ class BoardRecord:
         clips: How many of the split's clips it has.
         predictions: By method and clip, the files within the result store.
         fold_predictions: Likewise by method, held-out family and clip.
+        trusted_predictions: Whether predictions stood as the truth, as they always did in 0.1.0.
+        families: Those that it was cut down to, if any.
     """
 
     dataset: str
@@ -44,6 +46,8 @@ class BoardRecord:
     midpoints: Sequence[str] = ()
     fold_predictions: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)
     holdout: bool = False
+    trusted_predictions: bool = True
+    families: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,8 @@ def describe_board(
         midpoints=midpoints_of(dataset),
         fold_predictions=fold_predictions,
         holdout=holdout,
+        trusted_predictions=dataset.trusted_predictions,
+        families=dataset.only_families,
     )
     return asdict(record)
 

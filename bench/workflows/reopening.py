@@ -10,6 +10,7 @@ from typing import Any
 from faunabench.bench.core import InputError, MethodUnavailableError
 from faunabench.bench.datasets.catalogue import locate, read_dataset
 from faunabench.bench.datasets.clips import Dataset
+from faunabench.bench.datasets.families import of_families
 from faunabench.bench.datasets.midpoints import with_midpoints
 from faunabench.bench.execution.executor import Failure
 from faunabench.bench.runtime.configs import read_json, validate
@@ -64,7 +65,8 @@ class Shelf:
         errors = []
         for source in (Path(board.folder), *self._others, board.layout):
             try:
-                dataset = self._read(source, board.layout, board.split).limited(board.clips)
+                dataset = self._read(source, board.layout, board.split, board.trusted_predictions)
+                dataset = of_families(dataset, board.families).limited(board.clips)
                 dataset = with_midpoints(dataset, board.midpoints)
                 if dataset.fingerprint == board.fingerprint:
                     return replace(dataset, alias=board.dataset)
@@ -100,11 +102,11 @@ def _explained(folder: RunFolder) -> Iterator[None]:
         ) from error
 
 
-def _read(source: str | Path, layout: str, split: str) -> Dataset:
+def _read(source: str | Path, layout: str, split: str, trusted: bool) -> Dataset:
     record, folder = locate(source)
     if record.name != layout:
         raise InputError(f"{source} no longer holds {layout}")
-    return read_dataset(record, folder, split, trust_predictions=True)
+    return read_dataset(record, folder, split, trust_predictions=trusted)
 
 
 def _standing(folder: RunFolder, board: BoardRecord, dataset: Dataset, rows: list[Row]) -> Standing:

@@ -191,3 +191,17 @@ def test_the_suite_runs_all_three_benchmarks(data, request, tmp_path, own_cache)
     )
     assert papers["STARK", "ViTPose-L"].published == 69.5
     assert faunabench.report(tmp_path / "out", out=tmp_path / "again").suite == run.suite
+
+
+def test_a_board_of_some_families_is_rebuilt(tree, tmp_path):
+    suite = tmp_path / "cats.yaml"
+    table = {
+        "title": "Cats",
+        "rows": [{"method": "static"}],
+        "columns": [{"families": ["Felidae"]}],
+    }
+    content = {"description": "", "datasets": {"aptv2": "val"}, "tables": {"1": table}}
+    suite.write_text(json.dumps(content | {"common": {"metric": "ap"}}))
+    (board,) = faunabench.run_suite(suite, tree, tmp_path / "out").boards
+    assert (board.dataset, board.clips) == ("aptv2+1-families", 2)
+    assert faunabench.report(tmp_path / "out").boards[0].rows == board.rows

@@ -10,7 +10,7 @@ def grouped_excuses(excuses: Iterable[tuple[str, str, str]]) -> list[str]:
         general = remedy.replace(f" {method} ", " METHOD ").replace(f" {method}`", " METHOD`")
         alike.setdefault((cause, general), {})[method] = remedy
     return [
-        f"{', '.join(remedies)} cannot run: {cause}. "
+        f"{'Each of ' * (len(remedies) > 1)}{', '.join(remedies)} cannot run: {cause}. "
         f"{general if len(set(remedies.values())) > 1 else next(iter(remedies.values()))}"
         for (cause, general), remedies in alike.items()
     ]

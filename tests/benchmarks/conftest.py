@@ -43,6 +43,12 @@ def per_frame(benchmark, yardstick, request):
     return measure
 
 
+@pytest.fixture
+def report(request):
+    """Adds a line to the summary."""
+    return lambda text: _lines.append(f"{request.node.name:<50} {text}")
+
+
 def pytest_terminal_summary(terminalreporter):
     for line in _lines:
         terminalreporter.write_line(line)

@@ -31,6 +31,8 @@ class Batch:
         self._bar: Advance = ignore
         self._outcomes: dict[WorkUnit, Result | Failure] = {}
         self._unavailable: MethodUnavailableError | None = None
+        if crew.has_workers:  # A long clip that came last would leave the others idle.
+            units = sorted(units, key=lambda unit: -unit.frame_count)
         self._assignments = [
             Assignment(
                 f"{self._name} on {unit.clip}",

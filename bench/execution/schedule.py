@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from faunabench.bench.execution.crew import Crew
-from faunabench.bench.execution.executor import Batch, Failure
+from faunabench.bench.execution.crew import Crew, Failure
+from faunabench.bench.execution.executor import Batch
 from faunabench.bench.execution.store import Result, ResultStore
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.progress import Progress

@@ -2,13 +2,17 @@
 
 import os
 import sys
+from dataclasses import replace
 
 import pytest
 import torch
 
 import faunabench
 from faunabench.bench.execution.cluster import share_out
+from faunabench.bench.execution.posts import ProcessWorker
 from faunabench.bench.execution.staffing import local_posts
+from faunabench.bench.tracking.discovery import find_method
+from faunabench.bench.training.lineage import read_lineage
 from support.commands import bench, rows_by_method
 from support.drifter import write_drifter
 from support.drivers import scores, write_walker
@@ -45,6 +49,37 @@ def test_folds_are_trained_by_workers(small_dataset, tmp_path, monkeypatch):
         monkeypatch.setattr("faunabench.bench.training.jobs.load_learner", None)
     assert scores(tmp_path / "there") == scores(tmp_path / "here")
     assert len(list(tmp_path.glob("cache-there/checkpoints/*"))) == 4
+
+
+def test_a_training_that_starts_from_another_gets_it_from_the_driver(
+    small_dataset, tmp_path, own_cache, monkeypatch
+):
+    (tmp_path / "first").mkdir()
+    first = find_method(write_drifter(tmp_path / "first"))
+    monkeypatch.setattr("faunabench.bench.training.starts.find_method", lambda name: first)
+    (learner := tmp_path / "second.py").write_text(
+        "from support import drifter\n"
+        "class Learner(drifter.Learner):\n"
+        "    def __init__(self, start): assert start.is_file()\n"
+    )
+    second = write_drifter(tmp_path, learner=f"{learner}:Learner")
+    settings = {"training.start": "vitpose-s"}
+    faunabench.run(second, small_dataset, tmp_path / "here", settings=settings)
+    for checkpoint in own_cache.glob("checkpoints/*/*"):
+        if read_lineage(checkpoint).preset.start:
+            checkpoint.unlink()
+        else:
+            start, made = checkpoint.relative_to(own_cache), checkpoint.read_bytes()
+
+    def elsewhere(post):
+        with monkeypatch.context() as patch:
+            patch.setenv("FAUNABENCH_CACHE", str(tmp_path / "far"))
+            return ProcessWorker(replace(post, remote=True))
+
+    monkeypatch.setattr("faunabench.bench.execution.staffing.ProcessWorker", elsewhere)
+    faunabench.run(second, small_dataset, tmp_path / "there", settings=settings, workers=1)
+    assert (tmp_path / "far" / start).read_bytes() == made
+    assert scores(tmp_path / "there") == scores(tmp_path / "here")
 
 
 def test_a_suite_takes_workers(small_dataset, tmp_path, capsys):

@@ -71,6 +71,8 @@ class Prompt:
         """
         tracks = Tracks.unanswered(frames, *self.shape)
         asked = self.marked.any(axis=0)
+        if np.ndim(points) > 1 and np.shape(points)[-2] != asked.sum():
+            raise ValueError(f"{np.shape(points)[-2]} answers were given to {asked.sum()} queries")
         tracks.points[:, asked] = points
         tracks.confidence[:, asked] = confidence
         tracks.visible[:, asked] = visible

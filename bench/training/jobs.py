@@ -12,7 +12,7 @@ from faunabench.bench.core.records import Training, Weights
 from faunabench.bench.execution.costs import Cost
 from faunabench.bench.runtime.devices import hardware_name
 from faunabench.bench.runtime.digests import digest_values
-from faunabench.bench.runtime.files import cache_folder
+from faunabench.bench.runtime.files import cache_folder, write_text
 from faunabench.bench.runtime.learning import DESIGN_KEY, Learner, read_metadata
 from faunabench.bench.runtime.loading import split_loader
 from faunabench.bench.runtime.progress import Progress
@@ -24,6 +24,7 @@ from faunabench.bench.training.lineage import LINEAGE_KEY, Lineage, Seen, read_l
 from faunabench.bench.training.material import Division, Material
 from faunabench.bench.training.starts import fetch_start, find_start
 
+_SEAL = ".model.digest"  # safetensors has no checksum, so damage would pass for weights.
 _HARNESS_MODULES = ("faunabench.bench.training.fitting", "faunabench.bench.training.material")
 
 
@@ -83,7 +84,10 @@ class Job:
             lineage = read_lineage(self.checkpoint)
         except InputError:
             return False
-        return lineage is not None and lineage.key == self.key
+        if lineage is None or lineage.key != self.key:
+            return False
+        seal = self.checkpoint.with_name(_SEAL)
+        return not seal.exists() or seal.read_bytes() == digest_weights([self.checkpoint]).encode()
 
     @property
     def can_resume(self) -> bool:
@@ -164,7 +168,14 @@ class Job:
             hardware=hardware_name(compute.device),
         )
         metadata = {DESIGN_KEY: json.dumps(design), LINEAGE_KEY: json.dumps(asdict(lineage))}
+        unseal(self.checkpoint)
         write_tensors(self.checkpoint, state.best, metadata)
+        write_text(self.checkpoint.with_name(_SEAL), digest_weights([self.checkpoint]))
+
+
+def unseal(checkpoint: Path) -> None:
+    """Forget the digest of a checkpoint that is about to be replaced."""
+    checkpoint.with_name(_SEAL).unlink(missing_ok=True)
 
 
 def load_learner(prepared: PreparedMethod, start: Path | None = None) -> Learner:

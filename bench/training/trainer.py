@@ -12,7 +12,7 @@ from faunabench.bench.execution.track_file import writing
 from faunabench.bench.runtime.files import atomic_path, taking_turns
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.tracking.preparation import PreparedMethod
-from faunabench.bench.training.jobs import Job
+from faunabench.bench.training.jobs import Job, unseal
 from faunabench.bench.training.material import Material
 
 
@@ -133,6 +133,7 @@ def _title(job: Job) -> str:
 
 
 def _write(checkpoint: Path, content: bytes) -> None:
+    unseal(checkpoint)
     with writing(checkpoint), atomic_path(checkpoint) as scratch:
         scratch.write_bytes(content)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from faunabench.bench.scoring.evaluator import Evaluator
+from faunabench.bench.scoring.protocols import Protocol, find_protocol
 from faunabench.bench.scoring.results import Cell
 from faunabench.bench.suites.figures import Figures
 from faunabench.bench.suites.places import Places
@@ -38,7 +39,7 @@ class Cast:
         places: Places,
         queries: Sequence[Query],
         methods: Mapping[str, Method],
-        box_source: Callable[[str | None], BoxSource | str],
+        box_source: Callable[[str | None, Protocol], BoxSource | str],
         named: set[str],
     ) -> None:
         self._places, self._methods, self._box_source = places, methods, box_source
@@ -82,7 +83,7 @@ class Cast:
         needs = self._methods[query.method].record.needs
         if not (needs.boxes or (needs.optional_boxes and query.boxes)):
             return query.method, None
-        boxes = self._box_source(query.boxes)
+        boxes = self._box_source(query.boxes, find_protocol(query.protocol or ""))
         return boxes if isinstance(boxes, str) else (query.method, boxes)
 
 

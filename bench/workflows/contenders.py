@@ -59,6 +59,13 @@ class Contender:
             raise MethodUnavailableError(self.name, cause, error.remedy)
 
 
+def finds_without_a_prompt(method: Method) -> bool:
+    """Whether it can find keypoints given only their names and the animals' boxes."""
+    needs, is_estimator = method.record.needs, method.record.kind == "pose estimator"
+    takes_boxes = needs.boxes or (needs.optional_boxes and is_estimator)
+    return takes_boxes and not (needs.single_animal or needs.max_frames)
+
+
 def boxes_under(protocol: Protocol | None, choice: str | Path) -> str | Path:
     """Where nothing is prompted, a box tracker has only the first true box to start from."""
     text = str(choice)

@@ -16,13 +16,14 @@ from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.progress import Progress
 from faunabench.bench.scoring.results import NO_BOXES
+from faunabench.bench.tracking.excuses import grouped_excuses
 from faunabench.bench.tracking.fitting import covered_keypoints
 from faunabench.bench.tracking.preparation import PreparedMethod
 from faunabench.bench.training.courses import Course, Syllabus
 from faunabench.bench.training.guard import check_for_leaks, lineage_of
 from faunabench.bench.training.jobs import Job
 from faunabench.bench.training.trainer import Trainer, needs_training, parts_of, training_cost
-from faunabench.bench.workflows.contenders import Contender, Contest
+from faunabench.bench.workflows.contenders import Contender, Contest, finds_without_a_prompt
 from faunabench.bench.workflows.entries import RowFacts, held_out_entry, overlap_of, tracked_entry
 from faunabench.bench.workflows.provenance import describe_run, method_card
 from faunabench.bench.workflows.publishing import Standing
@@ -87,6 +88,7 @@ class Competition:
         self._contests, self._compute, self._progress = contests, compute, progress
         self._contenders = list(dict.fromkeys(x for each in contests for x in each.contenders))
         self._absent: dict[tuple[Contest, Contender], MethodUnavailableError] = {}
+        self._announced: set[tuple[str, str, str]] = set()
         self._ready: dict[Contender, PreparedMethod] = {}
         self._heats: dict[tuple[Contest, Contender], list[_Heat]] = {}
         self._trainer, self._schedule = Trainer(progress), Schedule(folder.store)
@@ -100,6 +102,7 @@ class Competition:
             for contender in filter(self._ready.__contains__, contest.contenders):
                 with self._excusing([contest], contender):
                     self._plan(contest, contender)
+        self._announce_absences()
         progress.note(self._describe())
 
     def hold(self, staffing: Staffing) -> list[Standing]:
@@ -107,6 +110,7 @@ class Competition:
         with closing(staffing.crew(self._compute.device, self._progress)) as crew:
             self._train(crew)
             self._track(crew)
+        self._announce_absences()
         return [self._standing(contest) for contest in self._contests]
 
     @property
@@ -148,8 +152,8 @@ class Competition:
 
     def _plan(self, contest: Contest, contender: Contender) -> None:
         prepared, courses = self._ready[contender], [Course()]
-        protocol, needs = contest.evaluator.protocol, prepared.record.needs
-        if not protocol.prompts and (needs.single_animal or needs.max_frames or not needs.boxes):
+        protocol = contest.evaluator.protocol
+        if not (protocol.prompts or finds_without_a_prompt(contender.method)):
             cause = f"it needs a prompt, and the {protocol.name} protocol gives none"
             raise MethodUnavailableError(contender.name, cause, "Score it under another protocol.")
         if needs_training(prepared):
@@ -176,6 +180,12 @@ class Competition:
         heats = (x for at in places if at not in self._absent for x in self._heats.get(at, ()))
         return list({id(heat.model): heat.model for heat in heats if heat.model}.values())
 
+    def _announce_absences(self) -> None:
+        excuses = dict.fromkeys((x.method, x.cause, x.remedy) for x in self._absent.values())
+        for line in grouped_excuses(each for each in excuses if each not in self._announced):
+            self._progress.note(line)
+        self._announced.update(excuses)
+
     def _describe(self) -> str:
         """How much is reused, how much is left, and roughly what that will cost."""
         pending, jobs = self._schedule.pending + self._units_after_training, list(self._jobs)
@@ -194,8 +204,6 @@ class Competition:
         except MethodUnavailableError as error:
             if contender.named and not contender.in_suite:
                 raise
-            if all(str(error) != str(each) for each in self._absent.values()):
-                self._progress.note(str(error))
             self._absent |= {(contest, contender): error for contest in contests}
 
     def _standing(self, contest: Contest) -> Standing:

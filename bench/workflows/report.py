@@ -12,6 +12,7 @@ from faunabench.bench.runtime.digests import digest_values
 from faunabench.bench.runtime.files import atomic_path
 from faunabench.bench.runtime.progress import SILENT, Progress
 from faunabench.bench.workflows.boards import Sources, listed
+from faunabench.bench.workflows.occupying import occupying
 from faunabench.bench.workflows.publishing import Run, Standing, publish
 from faunabench.bench.workflows.run_folder import RunFolder
 from faunabench.bench.workflows.stored_runs import BoardKey, StoredRun, open_runs
@@ -42,18 +43,18 @@ def report(
         raise InputError("name a folder for the merged runs with --out")
     stored = open_runs(paths, listed(datasets))
     merger = _Merger(RunFolder(paths[0] if out is None else Path(out)), progress)
-    merger.folder.claim()
-    # What is in the folder already keeps its names.
-    for run in sorted(stored, key=lambda run: not merger.holds(run)):
-        merger.add(run)
-    return publish(
-        merger.folder,
-        list(merger.standings.values()),
-        [method.card for method in merger.methods.values()],
-        stored[0].provenance | {"methods": merger.provenance},
-        next((run.suite for run in stored if run.suite), None),
-        publish_media=publish_media,
-    )
+    with occupying(merger.folder):
+        # What is in the folder already keeps its names.
+        for run in sorted(stored, key=lambda run: not merger.holds(run)):
+            merger.add(run)
+        return publish(
+            merger.folder,
+            list(merger.standings.values()),
+            [method.card for method in merger.methods.values()],
+            stored[0].provenance | {"methods": merger.provenance},
+            next((run.suite for run in stored if run.suite), None),
+            publish_media=publish_media,
+        )
 
 
 @dataclass

@@ -17,7 +17,13 @@ from faunabench.bench.tracking.discovery import find_methods
 from faunabench.bench.tracking.methods import Method, apply_settings
 from faunabench.bench.workflows.boards import Names, Sources, choose_boards, listed, split_names
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
-from faunabench.bench.workflows.contenders import Contender, Contest, boxes_under, name_contenders
+from faunabench.bench.workflows.contenders import (
+    Contender,
+    Contest,
+    boxes_under,
+    finds_without_a_prompt,
+    name_contenders,
+)
 from faunabench.bench.workflows.contests import Competition
 from faunabench.bench.workflows.occupying import occupying
 from faunabench.bench.workflows.publishing import Run, publish
@@ -94,7 +100,9 @@ def run(
         sources = [choose_boxes(each, *choices) for each in dict.fromkeys(chosen)]
         if len({source.name for source in sources}) < len(sources):
             raise InputError("--boxes names two sources that would give their rows the same name")
-        entrants = [(x, each) for x in selected for each in _boxes_for(x, sources, bool(asked))]
+        entrants = [
+            (x, each) for x in selected for each in _boxes_for(x, sources, bool(asked), protocol)
+        ]
         return name_contenders(entrants, named)
 
     contenders(None)  # Bad boxes are refused before any data is read.
@@ -127,8 +135,10 @@ def _with_baselines(names: list[str]) -> list[Method]:
     return methods + (find_methods(sorted(lacking)) if lacking else [])
 
 
-def _boxes_for(method: Method, sources: list[BoxSource], asked: bool) -> list[BoxSource | None]:
+def _boxes_for(
+    method: Method, sources: list[BoxSource], asked: bool, unprompted: Protocol | None
+) -> list[BoxSource | None]:
     needs = method.record.needs
-    if needs.boxes:
+    if needs.boxes or (unprompted and finds_without_a_prompt(method)):
         return [*sources]
-    return [None, *sources] if needs.optional_boxes and asked else [None]
+    return [None, *sources] if needs.optional_boxes and asked and not unprompted else [None]

@@ -18,6 +18,7 @@ from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.results import NO_BOXES, TRUE_BOXES
 from faunabench.bench.tracking.linking import link_poses
 from faunabench.bench.workflows.boards import choose_one_board, outlines
+from faunabench.bench.workflows.occupying import occupying
 from faunabench.bench.workflows.publishing import Run, Standing, publish
 from faunabench.bench.workflows.reopening import reopen
 from faunabench.bench.workflows.run_folder import RunFolder
@@ -77,9 +78,9 @@ def submit(
             progress.note(f"No board in {folder.path} has these clips and options; adding one.")
         standings.append(Standing(_named_apart(evaluator, standings)))
     boxes = boxes.lower() if boxes.lower() in (NO_BOXES, TRUE_BOXES) else boxes
-    folder.claim()
-    folder.submissions.save(Submission(name, description, boxes, tracks), tasks)
-    return publish(folder, standings, cards, provenance, suite)
+    with occupying(folder):
+        folder.submissions.save(Submission(name, description, boxes, tracks), tasks)
+        return publish(folder, standings, cards, provenance, suite)
 
 
 def _read_poses(path: Path, evaluator: Evaluator, progress: Progress) -> Mapping[str, Poses]:

@@ -9,6 +9,7 @@ from faunabench.bench.execution.staffing import Staffing
 from faunabench.bench.execution.track_file import writing
 from faunabench.bench.runtime.devices import choose_compute
 from faunabench.bench.runtime.progress import SILENT, Progress
+from faunabench.bench.scoring.protocols import Protocol
 from faunabench.bench.scoring.results import TRUE_BOXES, SuiteReport
 from faunabench.bench.suites.layout import lay_out
 from faunabench.bench.suites.places import Places
@@ -20,6 +21,7 @@ from faunabench.bench.tracking.readiness import check_ready
 from faunabench.bench.workflows.boards import Names, Sources, check_limit, listed, split_names
 from faunabench.bench.workflows.boxes import BoxSource, choose_boxes
 from faunabench.bench.workflows.cast import Cast, Measurer
+from faunabench.bench.workflows.contenders import boxes_under
 from faunabench.bench.workflows.contests import Competition
 from faunabench.bench.workflows.occupying import occupying
 from faunabench.bench.workflows.publishing import Run, publish
@@ -72,12 +74,14 @@ def run_suite(
     others = find_methods(sorted(suites_own)) if suites_own and by_name != names else []
     selected = {each.name: each for each in apply_settings(named + others, settings or {})}
 
-    @cache
-    def box_source(choice: str | None) -> BoxSource | str:
-        asked = boxes if boxes and choice in (None, TRUE_BOXES) else choice
-        if asked is choice and "/" in (choice or "") and not Path(choice or "").exists():
+    source_of = cache(lambda choice: choose_boxes(choice, device, precision, runtime))
+
+    def box_source(choice: str | None, protocol: Protocol) -> BoxSource | str:
+        if boxes and choice in (None, TRUE_BOXES):
+            return source_of(boxes_under(protocol, boxes))
+        if choice and "/" in choice and not Path(choice).exists():
             return f"there are no result files of a box tracker in {choice}"
-        return choose_boxes(asked, device, precision, runtime)
+        return source_of(boxes_under(protocol, choice) if choice else protocol.boxes)
 
     for each in named:
         check_ready(selected[each.name], named=True)

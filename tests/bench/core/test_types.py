@@ -62,3 +62,9 @@ def test_core_imports_nothing_but_numpy():
 
 def test_every_public_name_resolves():
     assert all(getattr(faunabench, name).__name__ == name for name in faunabench.__all__)
+
+
+def test_one_answer_is_not_spread_over_several_queries():
+    prompt = Prompt([0], np.ones((1, 1, 2, 2)), ("a",), ("nose", "tail"))
+    with pytest.raises(ValueError, match="1 answers were given to 2 queries"):
+        prompt.answer([0, 1], np.ones((2, 1, 2)))

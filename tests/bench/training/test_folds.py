@@ -27,7 +27,7 @@ def trainings(out):
     return next(card["trainings"] for card in cards if card["name"] == "drifter")
 
 
-def test_it_trains_once_and_a_dry_run_counts_that(drifter, small_dataset, tmp_path):
+def test_it_trains_once_and_a_dry_run_counts_that(drifter, small_dataset, tmp_path, own_cache):
     def notes(**options):
         faunabench.run(drifter, small_dataset, tmp_path / "out", progress=(x := Notes()), **options)
         return x.text
@@ -37,6 +37,9 @@ def test_it_trains_once_and_a_dry_run_counts_that(drifter, small_dataset, tmp_pa
     assert "after 1 training" in notes()
     assert "Reusing 4 of 4 results; nothing to track" in notes()
     assert "after 1 training" in notes(settings={"seed": 1}, dry_run=True)
+    (checkpoint,) = own_cache.glob("checkpoints/*/model.safetensors")
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-1] + b"\x01")
+    assert "after 1 training" in notes()
     assert "8 clips of synthetic (train), 2 clips" in trainings(tmp_path / "out")[0]["data"]
 
 

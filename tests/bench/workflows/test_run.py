@@ -33,8 +33,10 @@ def offline(monkeypatch, tmp_path):
     """No weights on the machine, and none to be had."""
 
     class Hub:
-        def try_to_load_from_cache(*arguments, **options):
-            return None
+        HF_HUB_CACHE = tmp_path
+
+        def __init__(self, *submodule):
+            pass
 
         def __getattr__(self, name):
             raise ConnectionError

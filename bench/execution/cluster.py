@@ -116,7 +116,9 @@ def _import_ray() -> ModuleType:
     try:
         import ray
     except ImportError as error:
-        raise InputError("--ray needs Ray: pip install 'faunabench[ray]'") from error
+        raise InputError(
+            '--ray needs Ray. In a clone of faunabench, run `pip install ".[ray]"`.'
+        ) from error
     return ray
 
 

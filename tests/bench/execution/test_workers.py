@@ -97,7 +97,7 @@ def test_a_method_that_does_not_load_in_a_worker_is_named(small_dataset, tmp_pat
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [(("--workers", 0), "from 1 to"), (("--ray", "auto"), "pip install 'faunabench[ray]'")],
+    [(("--workers", 0), "from 1 to"), (("--ray", "auto"), ".[ray]")],
 )
 def test_bad_choices_are_refused(options, message, small_dataset, tmp_path, capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)

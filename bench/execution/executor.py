@@ -16,8 +16,6 @@ from faunabench.bench.runtime.feature_store import FeatureStore
 from faunabench.bench.runtime.progress import Advance, Progress, ignore
 from faunabench.bench.tracking.preparation import PreparedMethod
 
-__all__ = ["Batch", "Failure"]
-
 
 class Batch:
     """One method's units, handed to a crew. One that fails does not stop the others."""

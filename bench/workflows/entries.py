@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from faunabench.bench.core import Tracks
-from faunabench.bench.execution.executor import Failure
+from faunabench.bench.execution.crew import Failure
 from faunabench.bench.execution.store import Result
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.scoring.box_overlap import box_overlap

@@ -12,7 +12,7 @@ from faunabench.bench.datasets.catalogue import locate, read_dataset
 from faunabench.bench.datasets.clips import Dataset
 from faunabench.bench.datasets.families import of_families
 from faunabench.bench.datasets.midpoints import with_midpoints
-from faunabench.bench.execution.executor import Failure
+from faunabench.bench.execution.crew import Failure
 from faunabench.bench.runtime.configs import read_json, validate
 from faunabench.bench.runtime.owned_folder import stays_inside
 from faunabench.bench.scoring.evaluator import Evaluator

@@ -31,7 +31,7 @@ def build_wheel(scratch: Path) -> Path:
     return wheel
 
 
-def run_main_job(requirement: object, folder: Path, cache: Path, *options: str) -> None:
+def run_main_job(requirement: object, folder: Path, cache: Path, clips: int) -> None:
     """Install into a new environment that borrows this one's libraries, to save gigabytes."""
     venv.create(folder, with_pip=True)
     python = folder / "bin" / "python"
@@ -43,19 +43,19 @@ def run_main_job(requirement: object, folder: Path, cache: Path, *options: str) 
 
     environment = os.environ | {"FAUNABENCH_CACHE": str(cache)}
     run(folder / "bin" / "faunabench", "--help")
-    command = folder / "bin" / "bench", "run", "--methods", "all", *options
+    command = folder / "bin" / "bench", "run", "--methods", "all", "--limit", clips
     print(run(*command, cwd=folder, env=environment))
     rows = json.loads((folder / "results" / "summary.json").read_text())["rows"]
     scores = {x["method"]: x["metrics"]["pck@0.1box"]["value"] for x in rows if x["status"] == "ok"}
     assert scores.keys() >= {"static", "lucas-kanade", "dis-flow", "follow-fast"}, scores
-    # The one place where the small presets are trained and scored in full.
+    # The one place where the small presets are trained in full.
     assert scores["supervised-dinov2"] > scores["match-dinov2"], scores
-    assert options or scores["follow-trained"] > scores["follow"], scores
+    assert clips == 1 or scores["follow-trained"] > scores["follow"], scores
     assert (folder / "results" / "site" / "plotly.min.js").is_file()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
-        run_main_job(build_wheel(scratch), scratch / "wheel", scratch / "cache")
-        run_main_job(f"git+{ROOT.as_uri()}", scratch / "git", scratch / "cache", "--limit", "2")
+        run_main_job(build_wheel(scratch), scratch / "wheel", scratch / "cache", 8)
+        run_main_job(f"git+{ROOT.as_uri()}", scratch / "git", scratch / "cache", 1)

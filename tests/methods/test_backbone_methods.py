@@ -143,6 +143,8 @@ def test_setup_downloads_the_needed_files_once(weights_of, monkeypatch):
 
 def test_a_whole_copy_in_the_hubs_cache_is_used(weights_of, tmp_path, monkeypatch):
     folder = shutil.copytree(weights_of("cleandift"), tmp_path / "snapshot")
+    monkeypatch.setattr(weights_module._hub("constants"), "HF_HUB_CACHE", str(tmp_path))
+    (tmp_path / "models--sd2-community--stable-diffusion-2-1").mkdir()
     monkeypatch.setattr(
         weights_module._hub(), "try_to_load_from_cache", lambda _, file, **__: str(folder / file)
     )

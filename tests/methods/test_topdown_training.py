@@ -111,7 +111,7 @@ def test_none_trains_unasked(data, tmp_path, monkeypatch):
     methods, notes = {name: find_method(name) for name in names}, Notes()
     monkeypatch.setattr("faunabench.bench.tracking.discovery.known_methods", lambda: methods)
     faunabench.run("all", data, tmp_path, boxes="truth", dry_run=True, progress=notes)
-    assert all(f"{name} cannot run: it has not been trained" in notes.text for name in names[1:])
+    assert f"{', '.join(names[1:])} cannot run: it has not been trained" in notes.text
 
 
 def test_on_no_images_a_whole_model_stays_as_it_is(data, pose_settings, tmp_path):

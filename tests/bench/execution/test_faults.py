@@ -206,7 +206,7 @@ def test_two_downloads_of_one_file_take_turns(tmp_path):
 
 def test_a_checkpoint_that_is_cut_short_is_trained_again(small_dataset, tmp_path, own_cache):
     faunabench.run(drifter := write_drifter(tmp_path), small_dataset, tmp_path / "first")
-    (checkpoint,) = own_cache.glob("checkpoints/*/*")
+    (checkpoint,) = own_cache.glob("checkpoints/*/model.safetensors")
     checkpoint.write_bytes(checkpoint.read_bytes()[:-3])
     faunabench.run(drifter, small_dataset, tmp_path / "second")
     assert scores(tmp_path / "second") == scores(tmp_path / "first")

@@ -109,8 +109,8 @@ def test_a_cluster(cluster, small_dataset, tmp_path, monkeypatch):
     assert resumed.end() == 0, resumed.output
     assert "Lost the worker for Mine on test-001-tiger: Ray lost it" in resumed.output
     assert scores(out) == scores(tmp_path / "local")
-    (trained,) = cluster.home.glob("cache/checkpoints/*/*")
-    assert [x.read_bytes() for x in tmp_path.glob("cache/checkpoints/*/*")] == [
+    (trained,) = cluster.home.glob("cache/checkpoints/*/model.safetensors")
+    assert [x.read_bytes() for x in tmp_path.glob("cache/checkpoints/*/model.safetensors")] == [
         trained.read_bytes()
     ]
     wait_until(lambda: not cluster.workers())

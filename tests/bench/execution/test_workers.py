@@ -65,7 +65,7 @@ def test_a_training_that_starts_from_another_gets_it_from_the_driver(
     second = write_drifter(tmp_path, learner=f"{learner}:Learner")
     settings = {"training.start": "vitpose-s"}
     faunabench.run(second, small_dataset, tmp_path / "here", settings=settings)
-    for checkpoint in own_cache.glob("checkpoints/*/*"):
+    for checkpoint in own_cache.glob("checkpoints/*/model.safetensors"):
         if read_lineage(checkpoint).preset.start:
             checkpoint.unlink()
         else:

@@ -103,6 +103,7 @@ def test_follow_holds_its_scores(real_data, dinov2_weights, tmp_path, method, lo
 def test_follow_is_no_worse_than_matching_on_a_mouse_that_jumps(
     real_data, dinov2_weights, tmp_path
 ):
-    (board,) = faunabench.run("follow,match-dinov2", real_data / "dlc-openfield", tmp_path).boards
+    data = real_data / "dlc-openfield"
+    (board,) = faunabench.run("follow,match-dinov2", data, tmp_path, references="first").boards
     follow, match = (row_of(board, name).metrics for name in ("follow", "match-dinov2"))
     assert all(follow[name].value >= match[name].value for name in board.metrics)

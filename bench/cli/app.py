@@ -1,5 +1,7 @@
 """The commands. Each imports its workflow only when called, which keeps `--help` quick."""
 
+import atexit
+import gc
 import io
 import json
 import sys
@@ -207,6 +209,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output on Windows has a code page that lacks most characters.
         sys.stdout.reconfigure(errors="replace")
+    # Searching every library's objects for cycles would be a tenth of a short command's time.
+    atexit.register(gc.freeze)
     try:
         app()
     except (faunabench.InputError, faunabench.TrackerError, OSError) as error:

@@ -10,7 +10,6 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from faunabench.bench.cli.advice import advice
 from faunabench.bench.runtime.progress import Advance, Progress
 from faunabench.bench.scoring.results import NO_BOXES
 from faunabench.bench.tracking.excuses import grouped_excuses
@@ -62,6 +61,8 @@ def show_run(run: Run, methods: Sequence[str] = (), settings: Sequence[str] = ()
         methods: As given to `--methods`.
         settings: As given to `--set`.
     """
+    from faunabench.bench.cli.advice import advice
+
     if not (run.boards or run.suite):
         return
     for board in () if run.suite else run.boards:

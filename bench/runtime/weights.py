@@ -8,7 +8,6 @@ from types import ModuleType
 
 from faunabench.bench.core.records import Weights
 from faunabench.bench.runtime.digests import digest_files
-from faunabench.bench.runtime.downloads import download
 from faunabench.bench.runtime.files import atomic_path, cache_folder, file_name
 from faunabench.bench.runtime.progress import SILENT, Progress
 
@@ -23,14 +22,9 @@ def find_folder(weights: Weights) -> Path | None:
     """The copy of the repository, in either cache, that has all the needed files."""
     if not absent_files(weights, _folder(weights)):
         return _folder(weights)
-    if weights.url or not _may_be_in_hubs_cache(weights.repository):
+    if weights.url:
         return None
-    shared = _hub().try_to_load_from_cache(
-        weights.repository, weights.file, revision=weights.revision
-    )
-    if not isinstance(shared, str):
-        return None
-    folder = Path(shared).parents[weights.file.count("/")]
+    folder = _hubs_snapshot(weights)
     return None if absent_files(weights, folder) else folder
 
 
@@ -41,6 +35,8 @@ def absent_files(weights: Weights, folder: Path) -> list[str]:
 
 def download_weights(weights: Weights, progress: Progress = SILENT) -> Path:
     """Fetch the files that our cache lacks, and return the checkpoint."""
+    from faunabench.bench.runtime.downloads import download
+
     folder = _folder(weights)
     for file in absent_files(weights, folder):
         if url := replace(weights, file=file).url:
@@ -70,10 +66,12 @@ def _folder(weights: Weights) -> Path:
     return cache_folder() / "weights" / file_name(weights.repository) / file_name(weights.revision)
 
 
-def _may_be_in_hubs_cache(repository: str) -> bool:
-    """Spares `bench methods` the import of the hub's client, which is a fifth of its time."""
-    cache = _hub("constants").HF_HUB_CACHE
-    return Path(cache, f"models--{repository.replace('/', '--')}").is_dir()
+def _hubs_snapshot(weights: Weights) -> Path:
+    """By the hub cache's documented layout. Its client would take a fifth of `bench methods`."""
+    name = f"models--{weights.repository.replace('/', '--')}"
+    repository = Path(_hub("constants").HF_HUB_CACHE, name)
+    branch = repository / "refs" / weights.revision
+    return repository / "snapshots" / (branch.read_text() if branch.is_file() else weights.revision)
 
 
 def _hub(*submodule: str) -> ModuleType:

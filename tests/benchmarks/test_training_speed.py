@@ -8,7 +8,7 @@ import pytest
 import faunabench
 
 TRAIN = """
-import resource, sys, time
+import sys, time
 import faunabench
 from faunabench.bench.training.loop import Loop
 
@@ -27,7 +27,8 @@ for name in spent:
 method, data, out = sys.argv[1:]
 settings = {"training.clips": 1000, "training.validation_clips": 1, "training.epochs": 1}
 faunabench.train(method, data, out, settings=settings)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+# getrusage would give the peak of the process that started this one.
+peak = int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) // 1024
 print(f"loading takes {spent['_batch'] / spent['_step']:.2f} of a step's time; peak {peak} MB")
 """
 

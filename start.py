@@ -6,6 +6,7 @@ python start.py test [pytest's arguments]
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -24,7 +25,7 @@ def install(extras: str) -> None:
     receipt = ENVIRONMENT / f"installed{extras}-{version}"
     if receipt.exists() or (ENVIRONMENT / f"installed[dev]-{version}").exists():
         return
-    if not PYTHON.exists():
+    if not (PYTHON.exists() and PYTHON.with_stem("pip").exists()):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", flush=True)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "-c", constraints.name, "-e", f".{extras}"]
@@ -45,6 +46,7 @@ def main(arguments: list[str]) -> int:
         command = [PYTHON, "-m", "pytest", *options]
         return subprocess.call(command, cwd=ROOT, env=os.environ | environment)
     install("")
+    signal.signal(signal.SIGINT, lambda *_: None)  # The command hears Ctrl-C itself.
     return subprocess.call([PYTHON, "-P", "-m", "faunabench", *arguments])
 
 

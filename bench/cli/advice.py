@@ -79,6 +79,6 @@ def _track_arguments(row: Row, typed: Mapping[str, str], settings: Sequence[str]
     words += ["--boxes", typed.get(row.boxes, row.boxes)] * (row.boxes != NO_BOXES)
     for setting in settings:
         owner, _, key = setting.partition("=")[0].strip().rpartition(":")
-        if owner == name or (not owner and key in find_method(typed.get(name, name)).settings):
+        if owner == name or (not owner and find_method(typed.get(name, name)).accepts(key)):
             words += ["--set", setting]
     return [*words, "--out", "tracks.csv"]

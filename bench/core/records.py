@@ -237,7 +237,7 @@ class MethodRecord(Component):
         backbone_settings: Changes to that backbone's own settings.
         tuned_on: The data on which the settings were chosen.
         upstream: The name of the code that it adapts.
-        timeout: Seconds for which it may be silent in a subprocess before the clip fails.
+        timeout: Seconds for which it may be silent before the clip fails.
         typical_ms: Rough time per frame on two CPU cores. Used only to estimate a run's length.
     """
 

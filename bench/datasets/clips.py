@@ -181,6 +181,7 @@ class Clip:
         difficulty: "easy" or "hard", where the dataset says.
         backgrounds: The kinds of scenery on its frames, where the dataset says.
         identified: Whether an animal has the same place in the labels on every frame.
+        images: The files that were labelled, where `frames` may come from their video instead.
     """
 
     name: str
@@ -191,6 +192,7 @@ class Clip:
     difficulty: str = ""
     backgrounds: frozenset[str] = frozenset()
     identified: bool = True
+    images: Frames | None = None
 
 
 @dataclass(frozen=True, eq=False)

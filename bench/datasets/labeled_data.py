@@ -217,6 +217,9 @@ def _check_pictures(folder: Path, frames: Frames, chosen: dict[int, str]) -> Non
     if there and (size := ImageFrames(there[:1]).size) != frames.size:
         sizes = f"{size[0]}×{size[1]} pixels, but the video is {frames.size[0]}×{frames.size[1]}"
         raise InputError(f"{there[0]} is {sizes}")
+    if there and not isinstance(frames, ImageFrames):
+        first = frame_number(there[0].name)
+        chosen = ({first: there[0].name} if 0 <= first < len(frames) else {}) | chosen
     for frame, name in chosen.items():
         if (path := folder / name).exists() and not same_picture(
             ImageFrames([path])[0], frames[frame]

@@ -7,8 +7,8 @@ from itertools import islice, takewhile
 from pathlib import Path
 
 from faunabench.bench.datasets.finder import path_parts
-from faunabench.bench.formats.coco_poses import VIDEO_SUFFIXES
 from faunabench.bench.formats.tables import folded
+from faunabench.bench.formats.video_facts import VIDEO_SUFFIXES
 
 _DEPTH, _MOST_FOLDERS = 4, 2000
 _FOLDERS_ABOVE = 4

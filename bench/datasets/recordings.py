@@ -112,7 +112,9 @@ def build_dataset(
         labels = _labels(table, own_columns, len(skeleton.keypoints))
         animals = tuple(Animal(each, species, family_of(species)) for each in table.individuals)
         clip = Clip(name, recording.session or name, frames, animals, labels)
-        clips.append(replace(clip, identified=table.identified))
+        pictures = recording.pictures
+        images = None if pictures is None else NumberedFrames(pictures, table.frames)
+        clips.append(replace(clip, identified=table.identified, images=images))
         between += len(frames.numbers) - len(table.frames)
         predicted |= table.predicted
     if between:

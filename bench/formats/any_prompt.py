@@ -131,7 +131,9 @@ def _of_video(
         chosen = [each for table in chosen if len((each := _in_folder(table, images)).frames)]
     if not chosen:
         raise InputError(f"{path}: none of the images that it labels is in {name}")
-    if len({(table.video_path, table.video) for table in chosen if not images}) > 1:
+    # COCO has a table for each video, and no paths by which to tell them apart.
+    is_coco = path.suffix.lower() == ".json"
+    if not images and len({t if is_coco else (t.video_path, t.video) for t in chosen}) > 1:
         raise InputError(f"{path}: has labels for several videos named {name}; keep one")
     return chosen
 

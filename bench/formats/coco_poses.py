@@ -9,10 +9,10 @@ import numpy as np
 from faunabench.bench.core import InputError
 from faunabench.bench.formats.coco import CocoFile, Image, Instance
 from faunabench.bench.formats.poses import PoseTable, gather, place_of
+from faunabench.bench.formats.video_facts import VIDEO_SUFFIXES
 
 Placer = Callable[[Image], tuple[str, int]]
 """Gives an image's video and frame."""
-VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".webm", ".wmv")
 
 
 def coco_tables(coco: CocoFile, placer: Placer | None = None) -> list[PoseTable]:

@@ -37,7 +37,8 @@ def read_poses(path: Path) -> list[PoseTable]:
 
 def read_config(project: Path) -> dict[str, Any]:
     """The project's settings. Empty if it has none."""
-    return next((read_yaml(within_limit(x)) for x in sorted(project.glob("config*.yaml"))), {})
+    files = sorted(project.glob("config*.yaml"), key=lambda x: (x.name != "config.yaml", x))
+    return read_yaml(within_limit(files[0])) if files else {}
 
 
 def label_files(folder: Path) -> list[Path]:

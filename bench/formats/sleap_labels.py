@@ -98,7 +98,8 @@ def _table(
     tracks = [each.source.track and each.source.track.name for each in instances]
     frames = np.array([each.frame for each in instances], np.int64)
     embedded = video.backend_metadata.get("filename") == "."
-    origin = (embedded and video.source_video) or video
+    # A video whose shape is not stored has no length, and so is false.
+    origin = video.source_video if embedded and video.source_video is not None else video
     files = origin.filename if isinstance(origin.filename, list) else []
     if frames.max() >= len(files) > 0:
         raise InputError(f"{path}: frame {frames.max()} is labelled, among {len(files)} images")

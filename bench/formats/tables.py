@@ -73,6 +73,9 @@ class Row:
 
     def frame(self) -> int:
         """The `frame` cell."""
+        marks, cell = ".," if self.separator == ";" else ",", self.cells.get("frame", "")
+        if re.fullmatch(rf"[1-9]\d{{1,2}}[{marks}]000", cell):
+            raise self.error(f"frame is '{cell}', which could be thousands or decimals")
         value = self.number("frame")
         if not value.is_integer() or not 0 <= value < 2**53:
             raise self.error(f"frame is '{self.cells['frame']}'; it must be a whole number from 0")

@@ -5,6 +5,11 @@ from pathlib import Path
 
 from faunabench.bench.core import Size
 
+VIDEO_SUFFIXES = (
+    *(".avi", ".h264", ".m4v", ".mkv", ".mov", ".mp4"),
+    *(".mpeg", ".mpg", ".mts", ".webm", ".wmv"),
+)
+
 
 @dataclass(frozen=True)
 class VideoFacts:

@@ -29,12 +29,19 @@ class Compute:
     precision: str = "fp32"
     runtime: str = "torch"
 
+    @property
+    def dtype(self) -> Any:
+        """Torch's type for this precision."""
+        import torch
+
+        return getattr(torch, _TORCH_TYPES[self.precision])
+
     def autocast(self) -> AbstractContextManager[Any]:
         """A context in which torch computes at this precision."""
         import torch
 
         reduced = self.precision != "fp32"
-        dtype = getattr(torch, _TORCH_TYPES[self.precision]) if reduced else None
+        dtype = self.dtype if reduced else None
         return torch.autocast(self.device.split(":")[0], dtype=dtype, enabled=reduced)
 
 

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,24 +12,11 @@ from faunabench.bench.scoring.statistics import estimate
 from faunabench.bench.tracking.true_boxes import true_corners
 
 
-@dataclass(frozen=True, eq=False)
-class BoxOverlap:
-    """Mean intersection over union, in percent.
+def box_overlap(answers: Iterable[tuple[Clip, Boxes | None]]) -> np.ndarray:
+    """(3,) the mean IoU over videos and its 95% interval, in percent. NaN where they do not exist.
 
-    Attributes:
-        by_video: For each source video that has a box to score.
-        overall: (3,) the mean over videos and its 95% interval, NaN where they do not exist.
-    """
-
-    by_video: dict[str, float]
-    overall: np.ndarray
-
-
-def box_overlap(answers: Iterable[tuple[Clip, Boxes | None]]) -> BoxOverlap:
-    """Score each clip's boxes on its labelled frames, all but each animal's first.
-
-    A missing box counts as 0, and so do all those of a clip that failed, which has None. The boxes
-    of a stored result are `result.tracked.boxes or unit.task.boxes`.
+    Each clip is scored on its labelled frames, all but each animal's first. A missing box counts
+    as 0, and so do all those of a clip that failed, which has None.
     """
     found: dict[str, list[float]] = defaultdict(list)
     for clip, boxes in answers:
@@ -46,4 +32,4 @@ def box_overlap(answers: Iterable[tuple[Clip, Boxes | None]]) -> BoxOverlap:
     overall = np.full(3, np.nan)
     if means:
         overall = 100 * estimate(hits, counts, np.zeros(len(means), int), 1, pooled=False)[0]
-    return BoxOverlap({video: 100 * mean for video, mean in means.items()}, overall)
+    return overall

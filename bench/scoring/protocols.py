@@ -89,13 +89,13 @@ PROTOCOLS = {
         Protocol(
             "single-frame",
             "keypoints found in each animal's box without a prompt, on every labelled frame",
-            ranked_by=("ap", "pck@0.1box"),
+            ranked_by=("ap", "pck@0.1box", "pck@0.05img"),
             boxes="truth",
         ),
         Protocol(
             "tracking",
             "keypoints found without a prompt, in boxes tracked from each animal's first true one",
-            ranked_by=("ap", "pck@0.1box"),
+            ranked_by=("ap", "pck@0.1box", "pck@0.05img"),
             boxes="follow@first-box",
         ),
     )

@@ -46,7 +46,7 @@ def fill(
 
 def _mean(cells: list[Cell]) -> Cell:
     values = [cell.ours.value for cell in cells if cell.ours.value is not None]
-    if len(values) < len(cells):
+    if not cells or len(values) < len(cells):
         return Cell(missing="an average needs all the figures that it covers")
     return Cell(
         ours=Estimate(float(np.mean(values))),

@@ -87,6 +87,12 @@ class PreparedMethod:
         }
 
     @property
+    def backbone_digest(self) -> str | None:
+        """Of its backbone's weights, if it has any and they are here."""
+        files = weight_files(self.method, self.method.backbone) if self.method.backbone else []
+        return digest_weights(files) if files else None
+
+    @property
     def versions(self) -> dict[str, str]:
         """Of our libraries, and of those under the method's own interpreter."""
         isolated = {f"isolated {name}": each for name, each in self.survey.versions.items()}

@@ -24,6 +24,9 @@ def lineage_of(prepared: PreparedMethod) -> Lineage | None:
         settings = "".join(f", {key}={value}" for key, value in lineage.backbone.items())
         cause = f"{checkpoint} was trained for {lineage.method}{settings}"
         raise MethodUnavailableError(name, cause, remedy)
+    if lineage and prepared.backbone_digest not in (None, lineage.backbone_weights):
+        cause = f"{checkpoint} was trained on other weights of its backbone"
+        raise MethodUnavailableError(name, cause, "Name those with --set weights=PATH.")
     return lineage
 
 

@@ -157,6 +157,7 @@ class Job:
             method=name,
             learner=split_loader(training.learner)[1],
             backbone=self.prepared.method.backbone_identity,
+            backbone_weights=self.prepared.backbone_digest,
             preset_name=training.preset,
             preset=training.chosen,
             seed=training.seed,

@@ -1,7 +1,7 @@
 """What a checkpoint has seen, and the guard that keeps it from being scored on that."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,6 +68,7 @@ class Lineage:
     Attributes:
         key: A digest of all that decided it.
         backbone: Its name and settings.
+        backbone_weights: Their digest.
         without: The family that was held out.
         best: The epoch whose weights these are.
     """
@@ -77,6 +78,7 @@ class Lineage:
     method: str
     learner: str
     backbone: dict[str, Any]
+    backbone_weights: str | None
     preset_name: str
     preset: Preset
     seed: int
@@ -131,5 +133,8 @@ def read_lineage(checkpoint: Path) -> Lineage | None:
     return validate(Lineage, content, checkpoint)
 
 
-def _picture_keys(clip: Clip) -> Iterator[str]:
-    return (clip.frames.picture_key(number)[:16] for number in clip.labels.frames.tolist())
+def _picture_keys(clip: Clip) -> list[str]:
+    """A lab's labelled frame is the same picture as a file and in its video."""
+    sources = [each for each in (clip.frames, clip.images) if each is not None]
+    keys = (x.picture_key(number)[:16] for x in sources for number in clip.labels.frames.tolist())
+    return list(dict.fromkeys(keys))

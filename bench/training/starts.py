@@ -12,6 +12,7 @@ from faunabench.bench.runtime.weights import download_weights, find_weights
 from faunabench.bench.tracking.discovery import find_method
 from faunabench.bench.tracking.preparation import PreparedMethod, prepare
 from faunabench.bench.tracking.readiness import CHECKPOINT_NAME
+from faunabench.bench.training.lineage import read_lineage
 
 _NAME_IT = "name the file with --set training.start=FILE."
 
@@ -44,6 +45,9 @@ def find_start(
     path = path / CHECKPOINT_NAME if path.is_dir() else path
     if not path.is_file():
         raise MethodUnavailableError(name, f"{path} does not exist", "Correct training.start.")
+    if without and read_lineage(path) is None:
+        cause = f"nothing records whether {path.name} has seen {without}"
+        raise MethodUnavailableError(name, cause, "Start from a preset's own checkpoint.")
     return path
 
 

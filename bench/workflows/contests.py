@@ -55,7 +55,7 @@ class _Heat:
         """Take the trained model, unless it has seen what it is to be scored on."""
         units, evaluator = self.units_for(model), self.contest.evaluator
         names = {unit.clip for unit in units}
-        clips = [trial.clip for trial in evaluator.trials if trial.clip.name in names]
+        clips = list({x.whole or x.clip: None for x in evaluator.trials if x.clip.name in names})
         unseen = families_in(clips) if self.contest.holdout else set()
         unseen = {self.course.family} if self.course.family else unseen
         for part in parts_of(model):

@@ -66,7 +66,7 @@ def overlap_of(
         else None
         for unit, outcome in answers
     }
-    return as_estimate(box_overlap((x.clip, boxes[x.clip.name]) for x in evaluator.trials).overall)
+    return as_estimate(box_overlap((x.clip, boxes[x.clip.name]) for x in evaluator.trials))
 
 
 def _tracks(evaluator: Evaluator, outcomes: Outcomes) -> list[Tracks | None]:

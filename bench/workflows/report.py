@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from faunabench.bench.core import InputError, MethodUnavailableError
+from faunabench.bench.execution.submissions import Submission
 from faunabench.bench.runtime.digests import digest_values
 from faunabench.bench.runtime.files import atomic_path
 from faunabench.bench.runtime.progress import SILENT, Progress
@@ -140,8 +141,10 @@ class _Merger:
 
     def _add_submissions(self, run: StoredRun, standing: Standing) -> None:
         store, tasks = self.folder.submissions, standing.evaluator.tasks
+        for own in store.load(tasks):
+            self._submitted.setdefault(store.path(own.name, tasks), _digest_of(own))
         for submission in run.folder.submissions.load(tasks):
-            digest = digest_values([each.points for each in submission.tracks.values()])
+            digest = _digest_of(submission)
             name = next(
                 each
                 for each in _numbered(submission.name)
@@ -154,6 +157,10 @@ class _Merger:
     def _note_renaming(self, run: StoredRun, old: str, new: str) -> None:
         if old != new:
             self._progress.note(f"{old} in {run.folder.path} is another {old}; shown as {new}.")
+
+
+def _digest_of(submission: Submission) -> str:
+    return digest_values([each.points for each in submission.tracks.values()])
 
 
 def _numbered(name: str) -> Iterator[str]:

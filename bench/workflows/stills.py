@@ -8,7 +8,7 @@ from pathlib import Path
 
 import cv2
 
-from faunabench.bench.core import Frames, InputError
+from faunabench.bench.core import Frames, InputError, shrink_to_fit
 from faunabench.bench.runtime.files import atomic_path
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.scoring.findings import Analysis
@@ -64,10 +64,9 @@ class Stills:
 
 
 def _encode(frames: Frames, numbers: Iterable[int], paths: Iterable[Path]) -> None:
-    shrink = min(1, _LONGEST_SIDE / max(frames.size))
-    width, height = (max(1, round(side * shrink)) for side in frames.size)
+    size = shrink_to_fit(frames.size, _LONGEST_SIDE)
     try:
-        for picture, path in zip(frames.read(list(numbers), (width, height)), paths, strict=True):
+        for picture, path in zip(frames.read(list(numbers), size), paths, strict=True):
             bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
             with atomic_path(path) as scratch:
                 cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1].tofile(scratch)

@@ -14,6 +14,7 @@ from faunabench.bench.core import InputError, MethodUnavailableError, TrackerErr
 from faunabench.bench.execution.journal import work_folder
 from faunabench.bench.formats import yolo
 from faunabench.bench.formats.registry import TRACK_FORMATS, suffix_of
+from faunabench.bench.formats.video_facts import VIDEO_SUFFIXES
 from faunabench.bench.media.images import list_images
 from faunabench.bench.runtime.digests import digest_files, digest_values
 from faunabench.bench.runtime.files import write_text
@@ -26,7 +27,6 @@ from faunabench.bench.workflows.ready import MethodChoice
 from faunabench.bench.workflows.track import Selection
 from faunabench.bench.workflows.video_tracker import VideoTracker
 
-_VIDEO_SUFFIXES = (".avi", ".h264", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".webm", ".wmv")
 _OVERLAY_ENDING = f".overlay{OVERLAY_SUFFIX}"
 
 
@@ -161,7 +161,7 @@ def _videos_in(path: Path) -> list[Path]:
     videos = [
         each
         for each in natsorted(path.iterdir())
-        if each.suffix.lower() in _VIDEO_SUFFIXES
+        if each.suffix.lower() in VIDEO_SUFFIXES
         and not (each.name.startswith(".") or each.name.endswith(_OVERLAY_ENDING))
     ]
     return videos if videos and len(list_images(path)) <= len(videos) else [path]

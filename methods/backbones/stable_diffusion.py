@@ -24,7 +24,6 @@ _VAE_WEIGHTS = "vae/diffusion_pytorch_model.safetensors"
 _TEXT_WEIGHTS = "text_encoder/model.safetensors"
 _COARSEST_CELL = 64  # pixels, at the bottom of the U-Net
 _GPU_BATCH = 4
-_TYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 # The published autoencoders' attention has the names of an early diffusers.
 _ATTENTION_NAMES = {"query": "to_q", "key": "to_k", "value": "to_v", "proj_attn": "to_out.0"}
 
@@ -46,7 +45,7 @@ class DiffusionBackbone(Backbone):
         if not 0 < size <= 2048 or size % _COARSEST_CELL:
             raise ValueError(f"size must be a multiple of {_COARSEST_CELL}, up to 2048")
         self.device = torch.device(recipe.compute.device)
-        self._type = _TYPES[recipe.compute.precision]
+        self._type = recipe.compute.dtype
         self._size, self._template = size, caption
         self.caption = _fill(caption, ())
         self._unet = self._frozen(_load_unet(base, unet))

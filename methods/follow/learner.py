@@ -108,7 +108,7 @@ class CorrectionLearner:
         """One frame of a rollout, which is tracked again if it has left the cache."""
         content = self._backbone.store.get(key) or list(self._track(rollout))[index]
         tensors = safetensors.torch.load(content)
-        return {name: each.to(self._backbone.device).float() for name, each in tensors.items()}
+        return {name: each.float().to(self._backbone.device) for name, each in tensors.items()}
 
     def _rollouts(self, lesson: Lesson) -> list[_Rollout]:
         """Animals take turns, and each is followed forwards before any is followed backwards."""

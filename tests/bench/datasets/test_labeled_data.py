@@ -78,7 +78,7 @@ def test_rows_that_only_one_copy_has_survive(tmp_path):
     ("change", "message"),
     [
         ({"prompt": replace(PROMPT, keypoints=("nose", "ear", "paw"))}, "no body part paw"),
-        ({"frames": open_frames(sliding_texture(10)[::-1] // 2)}, "is not frame 4 of this video"),
+        ({"frames": open_frames(sliding_texture(10)[::-1] // 2)}, "is not frame 3 of this video"),
         ({"frames": open_frames(sliding_texture(10, (80, 64)))}, "but the video is 80×64"),
         ({"chosen": [6, 12]}, "frame 12 was not tracked"),
         ({"name": "../cage"}, "cannot be part of a file's name"),

@@ -84,3 +84,11 @@ def test_tracks_keep_names_as_text_and_read_back_as_a_prompt(tmp_path):
     again = read_prompt(tmp_path / "t.csv")
     assert (again.individuals, again.keypoints) == (prompt.individuals, names)
     np.testing.assert_array_equal(again.points, points)
+
+
+@pytest.mark.parametrize(
+    "text", ['frame,keypoint,x,y\n"12,000",a,1,2', "frame;keypoint;x;y\n12.000;a;1;2"]
+)
+def test_a_frame_with_a_thousands_mark_is_not_read_as_a_small_one(tmp_path, text):
+    with pytest.raises(InputError, match="could be thousands or decimals"):
+        read(tmp_path, text)

@@ -160,8 +160,7 @@ def test_overlap_is_pycocotools_mean_iou_after_the_first_frame(clips):
         )
         for each in clips[:-1]
     ]
-    assert list(result.by_video.values()) == pytest.approx([100 * x for x in (*expected, 0)])
-    value, low, high = result.overall
+    value, low, high = result
     assert low < value == pytest.approx(25 * sum(expected)) and value < high
-    assert np.isnan(box_overlap([]).overall).all()
+    assert np.isnan(box_overlap([])).all()
     assert overlaps(START, START + 500) == overlaps(START * 0, START * 0) == 0

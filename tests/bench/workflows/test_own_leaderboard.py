@@ -13,10 +13,12 @@ import faunabench
 from faunabench import InputError, Tracks
 from faunabench.bench.cli.advice import advice
 from faunabench.bench.datasets.catalogue import locate, read_dataset
+from faunabench.bench.formats.deeplabcut import read_config
 from faunabench.bench.scoring.evaluator import Entry, Evaluator
 from faunabench.bench.scoring.protocols import PROTOCOLS
 from faunabench.bench.scoring.trials import MOST_PAIRS, make_trials, trial_notes
 from support.commands import Notes, bench
+from support.drifter import write_drifter
 from support.layouts import load
 from support.media import sliding_texture, write_video
 from support.projects import (
@@ -316,3 +318,20 @@ def test_dense_labels_are_thinned_and_doubted(real_data):
 
 def test_a_projects_fingerprint_is_the_one_in_stored_run_folders(real_data):
     assert load(real_data / "dlc-openfield").fingerprint == "c79c1def47820f9cfab7a1c9d8623570"
+
+
+@pytest.mark.parametrize("reference", ["first", "each"])
+def test_a_model_is_not_scored_on_its_own_labels_through_their_video(tmp_path, reference):
+    project = deeplabcut(tmp_path / "lab", POSES)
+    film(tmp_path / "lab" / "videos" / "cage.mp4")
+    trained = faunabench.train(drifter := write_drifter(tmp_path), project, tmp_path / "a")
+    options = {"references": reference, "settings": {"checkpoint": trained.checkpoint}}
+    assert (trained.lineage.seen[0].split, load(project).split) == ("all", "video")
+    with pytest.raises(faunabench.MethodUnavailableError, match="was trained on"):
+        faunabench.run(drifter, project, tmp_path / "out", **options)
+
+
+def test_a_backup_of_the_config_is_not_read_in_its_place(tmp_path):
+    (tmp_path / "config - Copy.yaml").write_text("identity: false")
+    (tmp_path / "config.yaml").write_text("identity: true")
+    assert read_config(tmp_path) == {"identity": True}

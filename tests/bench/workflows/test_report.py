@@ -175,3 +175,13 @@ def test_the_command_on_a_methods_page_gives_its_row_again(small_dataset, tmp_pa
     before = read_summary(tmp_path)
     assert "Reusing 3 of 3" in bench(capsys, *words, "--out", tmp_path).out
     assert read_summary(tmp_path) == before
+
+
+def test_merging_into_a_folder_keeps_the_submission_that_is_there(runs, small_dataset, tmp_path):
+    source, out = (shutil.copytree(runs / name, tmp_path / name) for name in ("bad", "good"))
+    submit_truth(source, small_dataset, "sent", 500)
+    submit_truth(out, small_dataset, "sent", 0)
+    before = rows_by_method(out)["sent"]["metrics"]
+    faunabench.report(source, out)
+    assert rows_by_method(out)["sent"]["metrics"] == before
+    assert "sent (2)" in rows_by_method(out)

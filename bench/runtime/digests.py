@@ -1,13 +1,17 @@
 """Content digests, for telling whether stored work still applies."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import xxhash
+
+if TYPE_CHECKING:
+    import numpy as np
 
 
 def digest_files(paths: Iterable[Path]) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from faunabench.bench.core import Tracker, TrackerError
+from faunabench.bench import core
 from faunabench.bench.runtime.devices import Compute
 
 
@@ -49,11 +49,11 @@ class Blueprint:
         return factory(**arguments)
 
 
-def build_tracker(blueprint: Blueprint, compute: Compute) -> Tracker:
+def build_tracker(blueprint: Blueprint, compute: Compute) -> core.Tracker:
     """Build, and insist on the interface."""
     tracker = blueprint.build(compute)
-    if not isinstance(tracker, Tracker):
-        raise TrackerError("its class has no method `track(self, task)`")
+    if not isinstance(tracker, core.Tracker):
+        raise core.TrackerError("its class has no method `track(self, task)`")
     return tracker
 
 

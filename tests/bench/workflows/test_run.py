@@ -217,9 +217,9 @@ def test_bad_input_exits_with_two_and_its_cause(run, options, message):
 
 
 @pytest.mark.parametrize("command", ["--help", "run --help", "methods --json"])
-def test_quick_commands_import_no_torch(command):
+def test_quick_commands_import_no_numerical_library(command):
     arguments = [sys.executable, "-X", "importtime", "-m", "faunabench", *command.split()]
     result = subprocess.run(arguments, capture_output=True, text=True, check=True)
     imported = set(re.findall(r"\| +(\w+)$", result.stderr, re.MULTILINE))
     assert "typer" in imported
-    assert not imported & {"torch", "cv2", "scipy", "pyarrow"}
+    assert not imported & {"numpy", "torch", "cv2", "scipy", "pyarrow"}

@@ -17,8 +17,9 @@ def estimate(
 ) -> np.ndarray:
     """Scores with 95% intervals: a jackknife over videos on the logit scale, with Student's t.
 
-    Where a group's videos all score the same, 0 and 1 included, the jackknife sees no spread.
-    The interval is then Clopper and Pearson's with each video as a single trial.
+    Where a group's videos all score the same, the jackknife sees no spread. Where all but one
+    score 0, or 1, it sees an infinite one. The interval is then Clopper and Pearson's, with each
+    video as a single trial.
 
     Args:
         hits: Correct points in each cell, a cell being one group's points on one video.
@@ -39,16 +40,15 @@ def estimate(
     videos, weight, share = total(None), total(weights), total(shares)
     with np.errstate(divide="ignore", invalid="ignore"):
         value = share / weight
-        # Half a point from the ends keeps the logit finite.
-        margin = (0.5 / total(counts))[groups]
         without_one = (share[groups] - shares) / (weight[groups] - weights)
-        logits = special.logit(without_one.clip(margin, 1 - margin))
+        logits = special.logit(without_one)
         deviations = logits - (total(logits) / videos)[groups]
         error = np.sqrt(total(deviations**2) * (videos - 1) / videos)
         freedom = _degrees_of_freedom(weight, total(weights**2))
         reach = special.stdtrit(freedom, 1 - ALPHA / 2) * error
         low, high = (special.expit(special.logit(value) + side * reach) for side in (-1, 1))
-    flat = error < _NO_SPREAD
+    at_an_end = np.minimum(without_one, 1 - without_one) < _NO_SPREAD
+    flat = (error < _NO_SPREAD) | (total(at_an_end) > 0)
     low[flat], high[flat] = _exact_interval(value[flat], videos[flat])
     untested = videos < MINIMUM_VIDEOS
     low[untested] = high[untested] = np.nan

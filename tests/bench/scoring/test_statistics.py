@@ -73,6 +73,12 @@ def test_without_spread_each_video_is_one_trial(hits):
     assert one_estimate([hits] * 5, 100) == pytest.approx([hits / 100, *expected])
 
 
+@pytest.mark.parametrize("hits", [[0] + [100] * 6, [0] * 6 + [100], [97, 100, 100]])
+def test_with_all_videos_but_one_at_an_end_each_is_one_trial(hits):
+    expected = proportion_confint(sum(hits) / 100, len(hits), method="beta")
+    assert one_estimate(hits, 100) == pytest.approx([np.mean(hits) / 100, *expected])
+
+
 @given(st.lists(st.integers(0, 3), min_size=3, max_size=8), st.booleans())
 def test_an_interval_always_has_width_and_holds_the_score(hits, pooled):
     value, low, high = one_estimate(hits, 3, pooled)

@@ -133,7 +133,7 @@ def _of_video(
         raise InputError(f"{path}: none of the images that it labels is in {name}")
     # COCO has a table for each video, and no paths by which to tell them apart.
     is_coco = path.suffix.lower() == ".json"
-    if not images and len({t if is_coco else (t.video_path, t.video) for t in chosen}) > 1:
+    if len({t if is_coco else (t.video_path, t.video) for t in chosen}) > 1:
         raise InputError(f"{path}: has labels for several videos named {name}; keep one")
     return chosen
 

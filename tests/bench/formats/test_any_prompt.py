@@ -90,6 +90,18 @@ def test_what_is_not_for_this_video_is_refused(labels):
             read(labels, size=(320, 224))
 
 
+def test_labels_for_two_videos_of_one_name_are_refused(tmp_path):
+    labels = coco_file(tmp_path / "a.json", track_id=0)
+    content = json.loads(labels.read_text())
+    for image, day in zip(content["images"], (1, 2, 2), strict=True):
+        image |= {"video_id": day, "file_name": f"day{day}/{image['file_name']}"}
+    labels.write_text(json.dumps(content))
+    folder = extract(tmp_path / "cage", [3, 4, 8])
+    for frames, video in (blank(), Path("cage.mp4")), (open_frames(folder), folder):
+        with pytest.raises(InputError, match="several videos named cage"):
+            read_any_prompt(labels, frames, video)
+
+
 @pytest.mark.parametrize("kind", ["deeplabcut-csv", "coco"])
 def test_in_a_folder_labels_go_to_the_images_of_their_names(tmp_path, kind):
     folder = extract(tmp_path / "pictures" / "cage", [1, 4, 8, 9])

@@ -48,8 +48,7 @@ def command(card: MethodCard, row: Row, board_arguments: Sequence[str]) -> str:
         settings = (word for each in card.settings for word in ("--set", each))
         name = re.sub(r" \(\d+\)$", "", card.name).removesuffix(f"+{row.boxes}")
         words = ["run", *(card.arguments or ["--methods", name, *settings])]
-    # Without a prompt the suffix goes without saying, and a folder of results must not have it.
-    source = row.boxes.removesuffix("@first-box") if row.reference == "none" else row.boxes
-    boxes = ["--boxes", "BOXES.csv" if source == "file" else source] * (source != NO_BOXES)
-    words = ["bench", *words, *board_arguments, *boxes]
+    if row.boxes != NO_BOXES and "--boxes" not in words:
+        words += ["--boxes", "BOXES.csv" if row.boxes == "file" else row.boxes]
+    words = ["bench", *words, *board_arguments]
     return shlex.join(without_folders(word).replace("…/", "") for word in words)

@@ -36,7 +36,7 @@ class Syllabus:
     """
 
     def __init__(self, extra: Sequence[str | Path], progress: Progress) -> None:
-        self._extra, self._progress = [locate(each) for each in extra], progress
+        self.extra, self._progress = [locate(each) for each in extra], progress
         self._datasets: dict[tuple[Path, str], Dataset] = {}
         self._material = cache(Material)
         self._source = cache(Source)
@@ -95,7 +95,7 @@ class Syllabus:
 
     @cached_property
     def _extra_sources(self) -> list[Source]:
-        return [self.source(*each) for each in self._extra]
+        return [self.source(*each) for each in self.extra]
 
     def _read(self, record: DatasetRecord, folder: Path, split: str) -> Dataset:
         key = folder.resolve(), split

@@ -35,6 +35,11 @@ class BoxSource:
 
     name: str
 
+    @property
+    def argument(self) -> str:
+        """What `--boxes` takes to give it again."""
+        return self.name
+
     def equip(
         self, prepared: PreparedMethod, progress: Progress, *, download: bool
     ) -> PreparedMethod:
@@ -70,6 +75,10 @@ class _File(BoxSource):
         self._path = path
         self._boards: dict[Evaluator, Mapping[str, Task]] = {}
 
+    @property
+    def argument(self) -> str:
+        return self._path.name
+
     def for_board(self, evaluator: Evaluator) -> Mapping[str, Task]:
         if evaluator not in self._boards:
             trials = evaluator.trials
@@ -98,6 +107,10 @@ class _Results(BoxSource):
         self._path = path
         self.name = f"{path.resolve().name if path.is_dir() else path.stem}{FIRST_BOX}"
         self._boards: dict[Evaluator, Mapping[str, Task]] = {}
+
+    @property
+    def argument(self) -> str:
+        return self._path.resolve().name
 
     def for_board(self, evaluator: Evaluator) -> Mapping[str, Task]:
         if evaluator not in self._boards:

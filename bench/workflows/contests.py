@@ -12,6 +12,7 @@ from faunabench.bench.execution.costs import tracking_cost
 from faunabench.bench.execution.crew import Crew
 from faunabench.bench.execution.schedule import Schedule
 from faunabench.bench.execution.staffing import Staffing
+from faunabench.bench.execution.store import Result
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.progress import Progress
@@ -27,6 +28,7 @@ from faunabench.bench.workflows.contenders import Contender, Contest, finds_with
 from faunabench.bench.workflows.entries import RowFacts, held_out_entry, overlap_of, tracked_entry
 from faunabench.bench.workflows.provenance import describe_run, method_card
 from faunabench.bench.workflows.publishing import Standing
+from faunabench.bench.workflows.reproduction import dataset_argument
 from faunabench.bench.workflows.run_folder import RunFolder
 from faunabench.reports.site import MethodCard
 
@@ -120,12 +122,29 @@ class Competition:
             models = self._models(contender)
             lineages = [lineage for model in models if (lineage := lineage_of(model))]
             card = method_card(contender.method, models[0].compute if models else None, lineages)
-            cards.append(replace(card, name=contender.name))
+            arguments = [*card.arguments, *self._conditions(contender)]
+            cards.append(replace(card, name=contender.name, arguments=arguments))
         return cards
 
     @property
     def provenance(self) -> dict[str, Any]:
-        return describe_run([models[0] for x in self._ready if (models := self._models(x))])
+        ran = ((models[0], x) for x in self._ready if (models := self._models(x)))
+        return describe_run([(model, self._hardware(contender)) for model, contender in ran])
+
+    def _conditions(self, contender: Contender) -> list[str]:
+        """The options of the run that its scores depend on."""
+        words = ["--boxes", contender.boxes.argument] if contender.boxes else []
+        if prepared := self._ready.get(contender):
+            words += ["--precision", prepared.compute.precision] * contender.method.uses_torch
+            for extra in self._syllabus.extra if needs_training(prepared) else ():
+                words += ["--train-on", dataset_argument(*extra)]
+        return words
+
+    def _hardware(self, contender: Contender) -> str:
+        """Where its results were made, which may have been in workers or in an earlier run."""
+        units = (unit for heat in self._heats_of(contender) for unit in heat.units)
+        results = (x for x in map(self._schedule.outcome, units) if isinstance(x, Result))
+        return "; ".join(sorted({result.hardware for result in results}))
 
     def _train(self, crew: Crew) -> None:
         present = {at: heats for at, heats in self._heats.items() if at not in self._absent}
@@ -175,9 +194,12 @@ class Competition:
             heat.start(self._trainer.trained(self._ready[heat.contender], heat.course.material))
             self._schedule.add(heat.units)
 
-    def _models(self, contender: Contender) -> list[PreparedMethod]:
+    def _heats_of(self, contender: Contender) -> list[_Heat]:
         places = ((contest, contender) for contest in self._contests)
-        heats = (x for at in places if at not in self._absent for x in self._heats.get(at, ()))
+        return [x for at in places if at not in self._absent for x in self._heats.get(at, ())]
+
+    def _models(self, contender: Contender) -> list[PreparedMethod]:
+        heats = self._heats_of(contender)
         return list({id(heat.model): heat.model for heat in heats if heat.model}.values())
 
     def _announce_absences(self) -> None:

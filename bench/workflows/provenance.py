@@ -10,7 +10,7 @@ from faunabench.bench.core.records import Weights
 from faunabench.bench.datasets.midpoints import midpoints_of
 from faunabench.bench.execution.submissions import Submission
 from faunabench.bench.runtime.configs import validate
-from faunabench.bench.runtime.devices import Compute, hardware_name
+from faunabench.bench.runtime.devices import Compute
 from faunabench.bench.runtime.versions import library_versions
 from faunabench.bench.scoring.evaluator import Evaluator
 from faunabench.bench.tracking.methods import Method
@@ -65,21 +65,21 @@ class _MethodRun:
     isolated: dict[str, Any] | None = None
 
 
-def describe_run(methods: Sequence[PreparedMethod]) -> dict[str, Any]:
-    """Versions, settings, weights, precision and hardware."""
+def describe_run(methods: Sequence[tuple[PreparedMethod, str]]) -> dict[str, Any]:
+    """Versions, settings, weights and precision of methods, each given with its hardware."""
     return {
         "finished": datetime.now(timezone.utc).isoformat(timespec="seconds"),
         "versions": library_versions(),
         "methods": {
             prepared.record.name: {
                 **prepared.identity,
-                "hardware": hardware_name(prepared.compute.device),
+                "hardware": hardware,
                 "own_weights": prepared.method.weights_path is not None,
                 "libraries": prepared.backbone_versions,
                 "isolated": prepared.interpreter and prepared.survey.versions,
                 "records": [asdict(component) for component in prepared.method.components],
             }
-            for prepared in methods
+            for prepared, hardware in methods
         },
     }
 

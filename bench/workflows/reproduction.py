@@ -3,10 +3,12 @@
 import json
 from dataclasses import asdict
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from faunabench.bench.core import InputError
 from faunabench.bench.datasets.catalogue import default_folder
+from faunabench.bench.datasets.clips import DatasetRecord
 from faunabench.bench.datasets.midpoints import midpoints_of
 from faunabench.bench.runtime.loading import split_loader
 from faunabench.bench.scoring.evaluator import Evaluator
@@ -17,14 +19,11 @@ _known_methods = cache(known_methods)
 
 
 def board_arguments(evaluator: Evaluator, *, holdout: bool) -> list[str]:
-    """Those that choose the board. FOLDER stands for data that cannot be had by name."""
-    dataset, record = evaluator.dataset, evaluator.dataset.record
-    by_name = bool(record.downloads or record.by_hand)
-    if record.synthetic:
-        by_name = dataset.folder.resolve() == default_folder(record).resolve()
+    """Those that choose the board."""
+    dataset = evaluator.dataset
     limited = any(note.startswith("Limited to the first") for note in dataset.notes)
     return [
-        *("--dataset", record.name if by_name else "FOLDER", "--split", dataset.split),
+        *("--dataset", dataset_argument(dataset.record, dataset.folder), "--split", dataset.split),
         *("--protocol", evaluator.protocol.name),
         *["--reference", evaluator.reference] * evaluator.protocol.prompts,
         *["--limit", str(len(dataset.clips))] * limited,
@@ -32,6 +31,14 @@ def board_arguments(evaluator: Evaluator, *, holdout: bool) -> list[str]:
         *["--holdout", "family"] * holdout,
         *["--trust-predictions"] * dataset.trusted_predictions,
     ]
+
+
+def dataset_argument(record: DatasetRecord, folder: Path) -> str:
+    """Its name, or FOLDER for data that cannot be had by name."""
+    by_name = bool(record.downloads or record.by_hand)
+    if record.synthetic:
+        by_name = folder.resolve() == default_folder(record).resolve()
+    return record.name if by_name else "FOLDER"
 
 
 def method_arguments(method: Method) -> list[str]:

@@ -1,5 +1,6 @@
 """`--workers`: the same scores from other processes."""
 
+import json
 import os
 import sys
 from dataclasses import replace
@@ -35,6 +36,8 @@ with open({str(log)!r}, "a") as log:
     assert {tuple(x[1:]) for x in loads} == {(str(max(1, torch.get_num_threads() // 2)), "False")}
 
     assert "one of 2 workers" in rows_by_method(tmp_path / "there")["Mine"]["hardware"]
+    provenance = json.loads((tmp_path / "there" / "run.json").read_text("utf-8"))
+    assert "one of 2 workers" in provenance["methods"]["Mine"]["hardware"]
     next((tmp_path / "there").glob("predictions/*/mine*/*")).unlink()
     faunabench.run(methods, small_dataset, tmp_path / "there")
     assert rows_by_method(tmp_path / "there")["Mine"]["ms_per_frame"] is None

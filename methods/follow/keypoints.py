@@ -24,6 +24,8 @@ _COST_PER_SQUARED_CELL = 0.004
 _PROMPT_BONUS, _HEAT_BONUS, _OWN_BONUS = 0.05, 0.4, 0.2
 
 _FEEDBACK = 0.1
+# The share of a keypoint's last move, of at most so many cells, that is expected again.
+_MOMENTUM, _LONGEST_MOVE = 0.7, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,7 @@ class KeypointMatcher:
         self._last, self._last_heat = self._prompt, self._prompt_heat
         self._last_places = first.tensor(_places(first.crop, template.centre, first.crop.positions))
         self._last_points = first.tensor(_places(first.crop, template.centre, keypoints))
+        self._last_moves, self._last_looks = torch.zeros_like(self._last_points), self._queries
         self._on_body = keypoints - template.centre
 
     def match(self, sighting: Sighting) -> Placement:
@@ -88,16 +91,18 @@ class KeypointMatcher:
         cosines = embedded @ self._queries.T
         scores = cosines + _HEAT_BONUS * heat + _OWN_BONUS * own
         if self._settings.corrector:
-            parts = [cosines, heat, own, warmth, scores.new_tensor(min(sighting.quality, 1))]
+            quality = scores.new_tensor(min(sighting.quality, 1))
+            parts = [cosines, heat, own, warmth, quality, embedded @ self._last_looks.T]
             scores = scores + self._settings.corrector(self._cues(sighting, places, scores, parts))
 
         points, weights, lead = read_peaks(scores, places)
-        self._last_points = points
+        self._last_points, self._last_moves = points, points - self._last_points
+        self._last_looks = functional.normalize(weights.T @ embedded, dim=1)
         found = torch.exp(-squared_distances(places, points) / (2 * _HEAT_WIDTH**2))
         self._last, self._last_places = embedded, places
         self._last_heat = torch.lerp(heat, found, _FEEDBACK)
 
-        evidence = functional.cosine_similarity(weights.T @ embedded, self._queries), lead, warmth
+        evidence = functional.cosine_similarity(self._last_looks, self._queries), lead, warmth
         answer = torch.column_stack([points, *evidence]).cpu().numpy().astype(float)
         in_frame = answer[:, :2] @ rotation(sight.crop.angle) * sight.crop.cell + centre
         return Placement(in_frame, answer[:, 2:])
@@ -112,7 +117,9 @@ class KeypointMatcher:
         sight = sighting.sight
         to_places = partial(_places, sight.crop, sighting.pose.centre)
         rigid = sight.tensor(to_places(sighting.pose(self._on_body)))
-        table = tabulate(scores, parts, places, [rigid, self._last_points])
+        moves = _MOMENTUM * self._last_moves.clamp(-_LONGEST_MOVE, _LONGEST_MOVE)
+        expected = [rigid, self._last_points, self._last_points + moves]
+        table = tabulate(scores, parts, places, expected)
         mean = self._whitening[0] if self._whitening else 0
         return Cues(
             scores, table, sight.features - mean, self.descriptors - mean, places, to_places

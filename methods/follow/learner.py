@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import safetensors.torch
 import torch
-from torch.nn import functional
 
 from faunabench.bench.core import Prompt
 from faunabench.bench.runtime.devices import Compute
@@ -26,7 +25,7 @@ _LONGEST_GAP = 5  # frames that are tracked through between two labelled ones
 _CORRECT_WITHIN = 0.1  # of the animal's box
 _TEMPERATURE = 0.07
 # In cells.
-_TARGET_WIDTH, _IN_THE_CROP = 0.5, 1.5
+_TARGET_WIDTH, _IN_THE_CROP = 1.0, 1.5
 
 Example = dict[str, torch.Tensor]
 
@@ -86,7 +85,11 @@ class CorrectionLearner:
         return Correction(**self._design), self._design
 
     def loss(self, model: Correction, batch: list[Example]) -> Outcome:
-        """The likelihood of the true place, for the keypoints that are in view and in the crop."""
+        """The chance of a cell near the truth, for the keypoints in view and in the crop.
+
+        Only the total near the truth counts. A loss on the shape of the peak as well teaches the
+        look of the generated clips, and makes points on real video less exact.
+        """
         total, correct, count = torch.zeros((), device=self._backbone.device), 0, 0
         for example in batch:
             truth, tolerance = example.pop("truth"), example.pop("tolerance")
@@ -96,9 +99,9 @@ class CorrectionLearner:
                 scores = cues.scores + model(cues)
                 away = squared_distances(cues.places, truth.nan_to_num(1e3))
                 learnable = away.amin(dim=0) <= _IN_THE_CROP**2
-                target = (away[:, learnable].T / (-2 * _TARGET_WIDTH**2)).clamp(min=-30).softmax(1)
-                logits = scores[:, learnable].T / _TEMPERATURE
-                total = total + functional.cross_entropy(logits, target, reduction="sum")
+                chances = (scores[:, learnable] / _TEMPERATURE).log_softmax(dim=0)
+                nearness = away[:, learnable] / (-2 * _TARGET_WIDTH**2)
+                total = total - (chances + nearness).logsumexp(dim=0).sum()
                 points = read_peaks(scores.detach(), cues.places)[0]
             correct += int(((points - truth).norm(dim=1) <= tolerance).sum())
             count += int(truth[:, 0].isfinite().sum())

@@ -5,10 +5,10 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 import faunabench
-from faunabench import Prompt
+from faunabench import MethodUnavailableError, Prompt
 from faunabench.bench.tracking.discovery import find_method
 from faunabench.methods.follow.correction import Correction
 from faunabench.methods.follow.cues import Cues, tabulate
@@ -31,8 +31,8 @@ def test_the_correction_does_not_depend_on_the_keypoints_order(seed, count):
     for parameter in correction.parameters():
         torch.nn.init.normal_(parameter)
     table, expected, descriptors = (
-        torch.rand(6, 30, count),
-        torch.randn(2, count, 2),
+        torch.rand(7, 30, count),
+        torch.randn(3, count, 2),
         torch.randn(count, 6),
     )
 
@@ -101,3 +101,8 @@ def test_training_is_the_same_without_a_cache_and_its_record_tracks_any_keypoint
         sliding_texture(3), prompt, method=str(trained.record), settings={"weights": dinov2_weights}
     )
     assert np.median(np.linalg.norm(tracks.points[2] - MARKS[0] - (4, 2), axis=-1)) < 10  # one cell
+
+    other = tmp_path / "other.safetensors"
+    save_file({key: 2 * each for key, each in load_file(dinov2_weights).items()}, other)
+    with pytest.raises(MethodUnavailableError, match="trained on other weights of its backbone"):
+        faunabench.run(str(trained.record), small_dataset, tmp_path, settings={"weights": other})

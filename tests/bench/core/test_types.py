@@ -53,6 +53,7 @@ def test_wrong_shapes_are_named():
 def test_core_imports_nothing_but_numpy():
     code = (
         "import sys; before = set(sys.modules); import faunabench.bench.core.records;"
+        "from faunabench.bench.core import *;"
         "new = {name.split('.')[0] for name in set(sys.modules) - before};"
         "print(*sorted(new - sys.stdlib_module_names))"
     )

@@ -150,6 +150,9 @@ def test_a_run_of_the_first_release_opens_once_its_data_is_found(tmp_path, capsy
     shutil.unpack_archive(RELEASED, tmp_path)
     run, data = tmp_path / "run", tmp_path / "data"
     before = rows_by_method(run)
+    # Two of three videos are perfect here, which the changelog says now gives an exact interval.
+    for metric in ("pck@0.05img", "pck@0.2seg"):
+        before["static"]["metrics"][metric].update(low=pytest.approx(27.894, abs=1e-3), high=100)
     lost = bench(capsys, "report", run)
     assert lost.status == 2 and "--dataset" in lost.err
     (change,) = faunabench.compare(run, against="static", datasets=data)

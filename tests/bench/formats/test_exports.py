@@ -99,8 +99,9 @@ def test_sleap_io_finds_the_images_of_a_folder(tmp_path, format):
 
 @pytest.mark.parametrize("format", ["deeplabcut-csv", "deeplabcut-h5", "sleap"])
 def test_movement_opens_them(tmp_path, format):
-    loaders = pytest.importorskip("movement.io.load_poses")
-    load = loaders.from_sleap_file if format == "sleap" else loaders.from_dlc_file
+    from movement.io import load_poses  # Slow, so kept out of collection.
+
+    load = load_poses.from_sleap_file if format == "sleap" else load_poses.from_dlc_file
     data = load(export(tmp_path, format))
     _, _, keypoints, individuals = (data[name].values.tolist() for name in data.position.dims)
     assert (individuals, keypoints) == (list(ANIMALS), list(PARTS))

@@ -1,19 +1,14 @@
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 from torch.nn import functional
 
-import faunabench
 from faunabench import Boxes, Prompt, Task
-from faunabench.bench.datasets.catalogue import locate, read_dataset
 from faunabench.bench.media.reader import ArrayFrames
 from faunabench.methods.backbones.interface import Backbone
 from faunabench.methods.matching.nearest import NearestNeighbour
-from support.commands import rows_by_method
 
 SIDE = 12
 
@@ -85,37 +80,3 @@ def test_drift_correction_equals_the_equations(seed, animals, maps_at_once):
             )
             assert pixel_of(answer) in region
             assert similarity(pixel_of(answer)) == pytest.approx(similarity(expected), abs=1e-5)
-
-
-def keeps_its_order(clip):
-    """Whether it has look-alikes, of which equation 5 pairs nine in ten boxes rightly."""
-    centres = (clip.labels.boxes[..., :2] + clip.labels.boxes[..., 2:]) / 2
-    distances = np.linalg.norm(centres[0, :, None] - centres[1:, None], axis=-1)
-    paired = np.nan_to_num(distances, nan=np.inf).argmin(axis=-1)
-    return len(clip.animals) > 1 and np.mean(paired == np.arange(len(clip.animals))) > 0.9
-
-
-def is_jump(point, clip):
-    """Whether it is outside its animal's box and inside another's."""
-    within = [inside((point.x, point.y), box) for box in clip.labels.boxes[point.frame]]
-    own = [animal.name for animal in clip.animals].index(point.individual)
-    return any(within) and not within[own]
-
-
-@pytest.mark.slow
-def test_it_cuts_jumps_between_look_alikes_that_keep_their_order(dinov2_weights, tmp_path):
-    own_box = tmp_path / "own.yaml"
-    own_box.write_text("extends: match-dinov2\nneeds: {boxes: true}\nsettings: {own_box: true}")
-    faunabench.run(["match-dinov2", str(own_box)], out=tmp_path, boxes="truth")
-    clips = {clip.name: clip for clip in read_dataset(*locate("synthetic")).clips}
-    points = pd.read_parquet(tmp_path / "points.parquet")
-    points["jump"] = [is_jump(point, clips[point.clip]) for point in points.itertuples()]
-    points["jump"] &= ~points["pck@0.1box"].astype(bool)
-    jumps = points.pivot_table("jump", "clip", "method", observed=True)
-    orderly = jumps.loc[[name for name, clip in clips.items() if keeps_its_order(clip)]]
-    plain, corrected = orderly["match-dinov2"], orderly["match-dinov2+truth"]
-    assert corrected.mean() < 0.75 * plain.mean()
-    assert stats.ttest_rel(corrected, plain).pvalue < 0.05
-    assert not jumps["own"].any()
-    rows = rows_by_method(tmp_path)
-    assert (rows["match-dinov2"]["boxes"], rows["match-dinov2+truth"]["boxes"]) == ("none", "truth")

@@ -14,6 +14,7 @@ OURS = [
     if not method.upstream
     and not method.record.training
     and not (method.backbone and method.backbone.libraries)
+    and name != "follow"  # follow-fast is the same code, in a third of the time.
 ]
 MANUAL = Path(__file__).resolve().parents[3] / "docs" / "adding-a-tracker.md"
 

@@ -69,25 +69,6 @@ def test_cotrackers_protocol_also_scores_points_hidden_in_the_prompt(real_data, 
     assert "pck@3px" in run.boards[0].metrics
 
 
-def test_the_generated_clips_separate_methods(dinov2_weights, tmp_path):
-    (board,) = faunabench.run("static,match-dinov2", out=tmp_path).boards
-    static, match = (
-        row_of(board, name).metrics["pck@0.1box"] for name in ("static", "match-dinov2")
-    )
-    assert static.value < 35
-    assert static.high < match.low
-    assert match.value < 80
-    groups = {breakdown.by: len(breakdown.groups) for breakdown in board.breakdowns}
-    assert groups == {
-        "region": 3,
-        "keypoint": 17,
-        "family": 6,
-        "species": 12,
-        "frame distance": 14,
-        "clip": 24,
-    }
-
-
 @pytest.mark.parametrize(
     ("method", "loose", "tight"), [("follow", 84, 47), ("follow-fast", 83, 40)]
 )

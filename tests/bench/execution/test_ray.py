@@ -64,7 +64,10 @@ class Cluster:
         return found
 
     def listens_on(self):
-        sockets = (x for process in marked(self.mark) for x in process.net_connections())
+        sockets = []
+        for process in marked(self.mark):
+            with suppress(psutil.NoSuchProcess):
+                sockets += process.net_connections()
         return {x.laddr.ip.removeprefix("::ffff:") for x in sockets if x.status == "LISTEN"}
 
 
@@ -100,7 +103,7 @@ def test_a_cluster(cluster, small_dataset, tmp_path, monkeypatch):
     killed = drive(walker, "--workers", 1)
     wait_until(lambda: attempts.read_text() or "Error" in killed.output)
     assert cluster.workers(), killed.output
-    assert cluster.listens_on() <= {"127.0.0.1", "::1"}
+    assert cluster.listens_on() - {"::1"} == {"127.0.0.1"}
     killed.signal(signal.SIGKILL)
     killed.end()
     wait_until(lambda: not cluster.workers())

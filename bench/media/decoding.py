@@ -26,13 +26,11 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
     """The file and its main video stream."""
     try:
         # A playlist in the guise of a video must not make FFmpeg reach the network.
-        with av.open(
-            f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="ignore"
-        ) as container:
+        with av.open(f"file:{path}", options={"protocol_whitelist": "file"}) as container:
             stream = container.streams.best("video")
             if not isinstance(stream, VideoStream):
                 raise InputError(f"{path}: there is no video in this file")
-            stream.thread_type = "AUTO"
+            stream.codec_context.thread_type = "AUTO"
             yield container, stream
     except av.FFmpegError as error:
         raise InputError(

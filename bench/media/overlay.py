@@ -39,10 +39,11 @@ def write_overlay(
     with av.open(f"file:{path}", "w", format="mp4", options=options) as container:
         rate = Fraction(fps).limit_denominator(1001)
         stream = container.add_stream("libx264", rate, {"crf": "20", "preset": "veryfast"})
+        codec = stream.codec_context
         # Browsers play only 4:2:0, which needs even sides.
-        stream.width, stream.height = (side + side % 2 for side in size)
-        stream.pix_fmt, stream.codec_context.colorspace = "yuv420p", _BT601
-        stream.codec_context.time_base = time_base = Fraction(1, _TICKS_PER_SECOND)
+        codec.width, codec.height = (side + side % 2 for side in size)
+        codec.pix_fmt, codec.colorspace = "yuv420p", _BT601
+        codec.time_base = time_base = Fraction(1, _TICKS_PER_SECOND)
         pictures = _with_ticks(frames, numbers, size, fps)
         for (picture, tick), (number, points, visible) in zip(pictures, poses, strict=True):
             _draw(picture, points, visible)

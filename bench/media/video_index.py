@@ -111,7 +111,7 @@ def _ends_early(container: InputContainer, stream: VideoStream) -> bool:
         return False
     ends = (
         ((packet.pts or packet.dts or 0) + (packet.duration or 0)) * packet.time_base
-        for packet in container.demux(streams)
+        for packet in container.demux(tuple(streams))
         if packet.size and packet.time_base
     )
     return max(ends, default=0) < promised

@@ -32,11 +32,12 @@ def sliding_texture(count, size=(160, 112), step=(2, 1)):
 def write_video(path, pictures, codec="libx264", times=None, rotation=0, options=None):
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream(codec, rate=25)
-        stream.height, stream.width = pictures[0].shape[:2]
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
-        stream.codec_context.gop_size = 12
+        context = stream.codec_context
+        context.height, context.width = pictures[0].shape[:2]
+        context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        context.gop_size = 12
         if codec in ("libx264", "mpeg4", "mpeg2video"):
-            stream.codec_context.max_b_frames = 2
+            context.max_b_frames = 2
         if rotation:
             stream.set_display_rotation(rotation)
         for index, picture in enumerate(pictures):

@@ -65,6 +65,15 @@ def test_phone_video_is_upright(tmp_path, rotation, corner, size):
     assert frames[1][corner].min() > 200
 
 
+@pytest.mark.parametrize("name", ["camera.avi", "camera.mp4"])
+def test_a_cameras_tags_need_not_be_utf8(tmp_path, name):
+    path = write_video(tmp_path / name, numbered_pictures(3), "mpeg4")
+    content = path.read_bytes()
+    assert b"Lavf" in content
+    path.write_bytes(content.replace(b"Lavf", "Käfi".encode("latin-1")))
+    assert numbers(open_frames(path)) == [0, 1, 2]
+
+
 def test_a_cut_off_video_reports_both_counts(tmp_path):
     path = write_video(tmp_path / "cut.avi", numbered_pictures(30), "mjpeg")
     with av.open(str(path)) as container:

@@ -38,11 +38,17 @@ class ResultStore:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._paths: dict[WorkUnit, Path] = {}
 
     def path(self, unit: WorkUnit) -> Path:
         """Where the unit's result is, or will be."""
-        folder = self.folder / file_name(unit.dataset) / file_name(unit.method.record.name)
-        return folder / f"{file_name(unit.clip)}-{unit.key[:16]}.parquet"
+        if unit not in self._paths:
+            folder = self.folder / file_name(unit.dataset)
+            file = f"{file_name(unit.clip)}-{unit.key[:16]}.parquet"
+            names = filter(None, (unit.method.record.name, unit.alias))
+            paths = [folder / file_name(name) / file for name in names]
+            self._paths[unit] = next(filter(Path.exists, paths), paths[0])
+        return self._paths[unit]
 
     def save(self, unit: WorkUnit, result: Result, versions: dict[str, str]) -> None:
         """Write a result atomically, with how it was made."""

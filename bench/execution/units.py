@@ -17,12 +17,17 @@ def task_key(task: Task) -> str:
 
 @dataclass(frozen=True, eq=False)
 class WorkUnit:
-    """Its names say where a result is filed; its key says whether that result still applies."""
+    """Its names say where a result is filed; its key says whether that result still applies.
+
+    Attributes:
+        alias: Another name under which an earlier run may have filed the method's results.
+    """
 
     dataset: str
     clip: str
     method: PreparedMethod
     task: Task
+    alias: str | None = None
 
     @cached_property
     def key(self) -> str:

@@ -35,6 +35,14 @@ class Contender:
     boxes_named: bool = True
     in_suite: bool = False
 
+    @property
+    def alias(self) -> str | None:
+        """Its row's name in a run where the method has more rows, or fewer."""
+        if not self.boxes:
+            return None
+        suffix = f"+{self.boxes.name}"
+        return self.name.removesuffix(suffix) if self.name.endswith(suffix) else self.name + suffix
+
     def prepare(self, compute: Compute, progress: Progress, *, download: bool) -> PreparedMethod:
         """Its method under its own name, with its box tracker."""
         if not (self.named or trains_unasked(self.method)):

@@ -47,8 +47,9 @@ class _Heat:
     def units_for(self, prepared: PreparedMethod) -> list[WorkUnit]:
         evaluator, boxes, course = self.contest.evaluator, self.contender.boxes, self.course
         tasks = boxes.for_board(evaluator) if boxes else evaluator.tasks
+        dataset, alias = evaluator.dataset.name, self.contender.alias
         return [
-            WorkUnit(evaluator.dataset.name, trial.clip.name, prepared, tasks[trial.clip.name])
+            WorkUnit(dataset, trial.clip.name, prepared, tasks[trial.clip.name], alias)
             for trial in evaluator.trials
             if course.tracks_all or course.family in families_in([trial.clip])
         ]

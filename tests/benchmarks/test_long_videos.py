@@ -19,10 +19,9 @@ main()
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize(
-    ("method", "size", "count"),
-    [("lucas-kanade", (160, 112), 2000), ("follow-fast", (640, 480), 200)],
+    ("method", "size"), [("lucas-kanade", (160, 112)), ("follow-fast", (640, 480))]
 )
-def test_ten_times_the_frames(dinov2_weights, tmp_path, capsys, method, size, count):
+def test_ten_times_the_frames(dinov2_weights, tmp_path, capsys, method, size):
     there = sliding_texture(20, size, (1, 1))
     loop = np.array([*there, *there[::-1]])
     places = np.column_stack([0.2 + np.arange(17) / 34, 0.3 + np.arange(17) % 3 / 10]) * size
@@ -39,7 +38,7 @@ def test_ten_times_the_frames(dinov2_weights, tmp_path, capsys, method, size, co
 
     start_up = min(measure(2)[1] for _ in range(2))
     with capsys.disabled():
-        for frames in (count, 10 * count):
+        for frames in (2000, 20_000):
             megabytes, seconds = measure(frames)
             each = 1000 * (seconds - start_up) / frames
             print(f"\n{method}, {frames:,} frames: {megabytes:.0f} MB, {each:.2f} ms a frame")

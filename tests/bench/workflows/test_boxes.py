@@ -54,6 +54,17 @@ def test_true_boxes_reach_only_the_row_that_is_marked(run, small_dataset, tmp_pa
     assert "Reusing 4 of 8" in run("--boxes", "static").out
 
 
+def test_a_row_keeps_its_results_when_other_boxes_come_and_go(run, capsys, tmp_path):
+    run("--boxes", "truth")
+    before = rows_by_method(tmp_path / "out")["Mine"]["metrics"]
+    assert "Reusing 8 of 12" in run("--boxes", "truth", "--boxes", "static").out
+    assert bench(capsys, "report", tmp_path / "out").status == 0
+    rows = rows_by_method(tmp_path / "out")
+    assert rows["Mine+truth"]["metrics"] == before != rows["Mine+static"]["metrics"]
+    assert "Reusing 8 of 8" in run("--boxes", "static").out
+    assert rows_by_method(tmp_path / "out")["Mine"]["metrics"] == rows["Mine+static"]["metrics"]
+
+
 def test_the_ranking_is_over_all_points_and_a_second_view_over_common_ones(run, tmp_path):
     result = run("--boxes", "truth")
     assert "all cover: nose, neck, tail_root" in result.out

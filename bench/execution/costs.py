@@ -8,8 +8,10 @@ import numpy as np
 from faunabench.bench.execution.units import WorkUnit
 from faunabench.bench.runtime.digests import digest_values
 from faunabench.bench.tracking.pipeline import frames_to_process
+from faunabench.bench.tracking.preparation import PreparedMethod
 
 _FILE_MEGABYTES, _POINT_MEGABYTES = 0.004, 25e-6
+_WITHOUT_BF16 = 2.3  # measured on a whole run of every method that is ready by default
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,12 @@ def size(megabytes: float) -> str:
     return f"{max(megabytes, 1):.0f} MB" if megabytes < 1000 else f"{megabytes / 1000:,.1f} GB"
 
 
+def slowdown(prepared: PreparedMethod) -> float:
+    """Records give a network's times at bf16, which most laptops' processors lack."""
+    could_be_bf16 = prepared.method.uses_torch and not prepared.record.needs.full_precision
+    return _WITHOUT_BF16 if could_be_bf16 and prepared.compute.precision == "fp32" else 1
+
+
 def tracking_cost(units: Iterable[WorkUnit]) -> Cost:
     """Frames that several units share count once for a backbone whose features are cached."""
     total, seen = Cost(), dict[Hashable, np.ndarray]()
@@ -69,10 +77,10 @@ def tracking_cost(units: Iterable[WorkUnit]) -> Cost:
             seen[key] = np.union1d(before, np.append(task.wanted_frames, task.prompt.frames))
             frames = len(seen[key]) - len(before)
             features = frames * backbone.feature_megabytes
-        milliseconds = frames * (record.typical_ms or 0)
+        milliseconds = frames * (record.typical_ms or 0) * slowdown(unit.method)
         if boxes := unit.method.box_tracker:
             box_frames = frames_to_process(boxes.record.needs, task)
-            milliseconds += box_frames * (boxes.record.typical_ms or 0)
+            milliseconds += box_frames * (boxes.record.typical_ms or 0) * slowdown(boxes)
         points = len(task.wanted_frames) * np.prod(task.prompt.shape)
         untimed = frozenset([record.name] * (record.typical_ms is None))
         total += Cost(

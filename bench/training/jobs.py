@@ -9,7 +9,7 @@ from pathlib import Path
 from faunabench.bench.core import InputError, MethodUnavailableError
 from faunabench.bench.core.errors import describe
 from faunabench.bench.core.records import Training, Weights
-from faunabench.bench.execution.costs import Cost
+from faunabench.bench.execution.costs import Cost, slowdown
 from faunabench.bench.runtime.devices import hardware_name
 from faunabench.bench.runtime.digests import digest_values
 from faunabench.bench.runtime.files import cache_folder, write_text
@@ -116,9 +116,8 @@ class Job:
                 counted.add(key)
         examples = preset.epochs * (preset.examples or labelled)
         milliseconds = fresh * training.frame_ms + examples * preset.example_ms
-        return before + Cost(
-            milliseconds / 1000, preset.megabytes, fresh * training.frame_megabytes
-        )
+        seconds = milliseconds / 1000 * slowdown(self.prepared)
+        return before + Cost(seconds, preset.megabytes, fresh * training.frame_megabytes)
 
     def run(self, progress: Progress) -> Path:
         """Returns the checkpoint.

@@ -182,6 +182,16 @@ def test_a_dry_run_writes_nothing(run, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(("requires", "ratio"), [(["torch"], 2.3), ([], 1)])
+def test_a_network_is_estimated_to_be_slower_at_fp32(run, tmp_path, requires, ratio):
+    method = write_tracker(tmp_path, record={"requires": requires, "typical_ms": 60_000})
+    fast, slow = (
+        int(re.search(r"about (\d+) min", run(method, "--dry-run", "--precision", x).out)[1])
+        for x in ("bf16", "fp32")
+    )
+    assert slow == pytest.approx(ratio * fast, abs=1)
+
+
 def test_a_users_own_site_is_not_overwritten(run, tmp_path):
     page = tmp_path / "out" / "site" / "index.html"
     page.parent.mkdir(parents=True)

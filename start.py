@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> int:
         sys.exit("faunabench needs Python 3.11 or newer.")
     if arguments[:1] == ["test"]:
         install("[dev]")
-        options = arguments[1:] or ["-n", "2", "--dist", "loadfile"]
+        options = arguments[1:] or ["-n", "2", "--dist", "loadfile", "--no-loadscope-reorder"]
         # Torch's idle threads would otherwise spin on the core that the other process needs.
         environment = {"OMP_WAIT_POLICY": "PASSIVE"} if not arguments[1:] else {}
         command = [PYTHON, "-m", "pytest", *options]

@@ -57,5 +57,5 @@ def run_main_job(requirement: object, folder: Path, cache: Path, clips: int) -> 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
-        run_main_job(build_wheel(scratch), scratch / "wheel", scratch / "cache", 8)
+        run_main_job(build_wheel(scratch), scratch / "wheel", scratch / "cache", 6)
         run_main_job(f"git+{ROOT.as_uri()}", scratch / "git", scratch / "cache", 1)

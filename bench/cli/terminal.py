@@ -46,8 +46,13 @@ class TerminalProgress(Progress):
             progress.TaskProgressColumn(),
             progress.TimeRemainingColumn(elapsed_when_finished=True),
         )
+        endless = total is None
         with progress.Progress(
-            *columns, console=_console, refresh_per_second=4, transient=total is None
+            *columns,
+            console=_console,
+            refresh_per_second=4,
+            transient=endless,
+            disable=endless and not _console.is_terminal,  # It would leave an empty line in a log.
         ) as bars:
             bar = bars.add_task(description, total=total)
             yield lambda amount: bars.advance(bar, amount)

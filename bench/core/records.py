@@ -130,6 +130,7 @@ class Preset(Record):
         settings: Keyword arguments for the learner, after the method's own.
         example_ms: Rough time for one example on two CPU cores, for estimates.
         megabytes: Of the checkpoint, likewise.
+        passes: How many times a labelled frame is prepared, likewise.
     """
 
     epochs: int
@@ -148,6 +149,7 @@ class Preset(Record):
     settings: dict[str, Any] = field(default_factory=dict)
     example_ms: float = 0
     megabytes: float = 0
+    passes: int = 1
 
     def __post_init__(self) -> None:
         for name in ("epochs", "batch", "learning_rate", "examples", "clipping", "clips"):

@@ -111,7 +111,7 @@ class Job:
                 key = digest_values(
                     training.learner, self.prepared.identity["settings"], clip.frames.key
                 )
-                fresh += frames * (key not in counted)
+                fresh += frames * preset.passes * (key not in counted)
                 labelled += frames
                 counted.add(key)
         examples = preset.epochs * (preset.examples or labelled)

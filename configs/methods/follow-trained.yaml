@@ -31,4 +31,5 @@ training:
       validation_clips: 50
       example_ms: 5
       megabytes: 0.2
+      passes: 4
       settings: {<<: *small, rollouts: 4}

@@ -5,6 +5,7 @@ typical_ms: 70
 settings: {network: dinov2-s}
 training:
   preset: small
+  frame_megabytes: 0.4
   presets:
     small:
       start: vitpose-s

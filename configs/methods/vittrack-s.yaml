@@ -5,6 +5,7 @@ typical_ms: 25
 settings: {network: dinov2-s}
 training:
   preset: small
+  frame_megabytes: 0.4
   presets:
     small:
       start: dinov2-s

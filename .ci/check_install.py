@@ -31,8 +31,8 @@ def build_wheel(scratch: Path) -> Path:
     return wheel
 
 
-def run_main_job(requirement: object, folder: Path, cache: Path, clips: int) -> None:
-    """Install into a new environment that borrows this one's libraries, to save gigabytes."""
+def install(requirement: object, folder: Path) -> Path:
+    """Into a new environment that borrows this one's libraries, to save gigabytes."""
     venv.create(folder, with_pip=True)
     python = folder / "bin" / "python"
     run(python, "-m", "pip", "install", "--quiet", "--no-deps", requirement)
@@ -40,22 +40,28 @@ def run_main_job(requirement: object, folder: Path, cache: Path, clips: int) -> 
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     where = run(python, "-c", "import faunabench.bench as b; print(b.__file__)", cwd=folder)
     assert Path(where.strip()).is_relative_to(folder), where
-
-    environment = os.environ | {"FAUNABENCH_CACHE": str(cache)}
     run(folder / "bin" / "faunabench", "--help")
-    command = folder / "bin" / "bench", "run", "--methods", "all", "--limit", clips
+    return folder
+
+
+def score(folder: Path, methods: str, clips: int) -> dict[str, float]:
+    """Run the main job with the installation in this folder."""
+    environment = os.environ | {"FAUNABENCH_CACHE": str(folder.parent / "cache")}
+    command = folder / "bin" / "bench", "run", "--methods", methods, "--limit", clips
     print(run(*command, cwd=folder, env=environment))
-    rows = json.loads((folder / "results" / "summary.json").read_text())["rows"]
-    scores = {x["method"]: x["metrics"]["pck@0.1box"]["value"] for x in rows if x["status"] == "ok"}
-    assert scores.keys() >= {"static", "lucas-kanade", "dis-flow", "follow-fast"}, scores
-    # The one place where the small presets are trained in full.
-    assert scores["supervised-dinov2"] > scores["match-dinov2"], scores
-    assert clips == 1 or scores["follow-trained"] > scores["follow"], scores
     assert (folder / "results" / "site" / "plotly.min.js").is_file()
+    rows = json.loads((folder / "results" / "summary.json").read_text())["rows"]
+    # On so few clips, the best methods are within a processor's rounding at the looser threshold.
+    return {x["method"]: x["metrics"]["pck@0.05box"]["value"] for x in rows if x["status"] == "ok"}
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
-        run_main_job(build_wheel(scratch), scratch / "wheel", scratch / "cache", 6)
-        run_main_job(f"git+{ROOT.as_uri()}", scratch / "git", scratch / "cache", 1)
+        scores = score(install(build_wheel(scratch), scratch / "wheel"), "all", 8)
+        assert scores.keys() >= {"static", "lucas-kanade", "dis-flow", "follow-fast"}, scores
+        # The one place where the small presets are trained in full.
+        assert scores["supervised-dinov2"] > scores["match-dinov2"], scores
+        assert scores["follow-trained"] > scores["follow"], scores
+        scores = score(install(f"git+{ROOT.as_uri()}", scratch / "git"), "static,dis-flow", 1)
+        assert scores["dis-flow"] > scores["static"], scores

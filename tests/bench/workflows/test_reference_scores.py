@@ -70,13 +70,15 @@ def test_cotrackers_protocol_also_scores_points_hidden_in_the_prompt(real_data, 
 
 
 @pytest.mark.parametrize(
-    ("method", "loose", "tight"), [("follow", 84, 47), ("follow-fast", 83, 40)]
+    ("method", "split", "loose", "tight"),
+    [("follow", "tuning", 82, 43), ("follow-fast", None, 83, 40)],
 )
-def test_follow_holds_its_scores(real_data, dinov2_weights, tmp_path, method, loose, tight):
-    run = faunabench.run(method, real_data / "badja", tmp_path)
+def test_follow_holds_its_scores(real_data, dinov2_weights, tmp_path, method, split, loose, tight):
+    run = faunabench.run(method, real_data / "badja", tmp_path, split=split)
     points = pd.read_parquet(run.summary.with_name("points.parquet"))
     # Rounding alone moves dog-agility's 29 points by a sixth, and so would decide the test.
-    steady = 100 * points.groupby("clip")[["pck@0.2seg", "pck@0.01img"]].mean().drop("dog-agility")
+    points = points.query("clip != 'dog-agility'")
+    steady = 100 * points.groupby("clip", observed=True)[["pck@0.2seg", "pck@0.01img"]].mean()
     assert steady["pck@0.2seg"].mean() >= loose
     assert steady["pck@0.01img"].mean() >= tight
 
